@@ -1,0 +1,182 @@
+package ir
+
+import "slices"
+
+// Copy makes, in f but in no block, a twin of an instruction with the same operands and blocks,
+// and no debug records.
+func (f *Func) Copy(v *Value) *Value {
+	twin := f.shell(v)
+	for _, arg := range v.Args {
+		twin.AddArg(arg)
+	}
+	twin.Blocks = slices.Clone(v.Blocks)
+	twin.SetRecords(nil)
+	return twin
+}
+
+func (f *Func) shell(v *Value) *Value {
+	twin := f.allocate(v.Op, v.Type, len(v.Args))
+	twin.Pred, twin.alignLog, twin.Flags, twin.Elem = v.Pred, v.alignLog, v.Flags, v.Elem
+	twin.Bits, twin.Name, twin.Pos, twin.rare = v.Bits, v.Name, v.Pos, v.rare
+	return twin
+}
+
+// Clone makes an independent copy. It only reads m, so many goroutines may clone one module.
+// Globals keep their IDs. Values and blocks are numbered as Renumber would.
+func (m *Module) Clone() *Module { return m.cloneOnly(func(*Global) bool { return true }) }
+
+// Extract is Clone of the given globals and all that they mention.
+func (m *Module) Extract(roots ...*Global) *Module {
+	reached := m.Reachable(roots...)
+	return m.cloneOnly(func(g *Global) bool { return reached[g.ID] })
+}
+
+func (m *Module) cloneOnly(keep func(*Global) bool) *Module {
+	to := NewModule()
+	to.SourceName, to.Triple, to.Layout = m.SourceName, m.Triple, m.Layout
+	to.Asm, to.Metadata = slices.Clone(m.Asm), slices.Clone(m.Metadata)
+	c := cloner{globals: make([]*Global, m.numGlobals)}
+	for g := range m.All() {
+		if keep(g) {
+			to.numGlobals = g.ID
+			c.declare(to, g, g.Name)
+		}
+	}
+	to.numGlobals = m.numGlobals
+	c.defineAll(m)
+	return to
+}
+
+// Import copies into m the globals of another module, under the names that rename gives, and returns
+// the copies by their old IDs. A declaration whose name and type m already has is not added again.
+// Named metadata is left behind.
+func (m *Module) Import(from *Module, rename func(*Global) string) []*Global {
+	c := cloner{globals: make([]*Global, from.numGlobals)}
+	for g := range from.All() {
+		name := rename(g)
+		if own := m.Lookup(name); own != nil && g.IsDeclaration() && own.ValueType == g.ValueType {
+			c.globals[g.ID] = own
+		} else {
+			c.declare(m, g, name)
+		}
+	}
+	c.defineAll(from)
+	return c.globals
+}
+
+type cloner struct {
+	globals []*Global  // by old ID
+	fresh   []*Global  // the old globals that were declared anew
+	blocks  [][]*Block // by the old IDs of function and block
+	values  []*Value   // by old ID, in the function at hand
+}
+
+func (c *cloner) declare(to *Module, old *Global, name string) {
+	g := new(*old)
+	g.Name, g.Ref = name, addressOf(g, old.Ref.Type)
+	c.globals[old.ID], c.fresh = g, append(c.fresh, old)
+	if old.Func == nil {
+		to.Add(g)
+		return
+	}
+	f := to.AddFunc(g, old.ValueType)
+	f.CallConv = old.Func.CallConv
+	for i, p := range old.Func.Params {
+		f.Params[i].Name, f.Params[i].Pos = p.Name, p.Pos
+	}
+}
+
+func (c *cloner) defineAll(from *Module) {
+	// Blocks come first, since a blockaddress can name one of any function.
+	c.blocks = make([][]*Block, from.numGlobals)
+	for _, old := range c.fresh {
+		if old.Func != nil {
+			c.blocks[old.ID] = cloneBlocks(c.globals[old.ID].Func, old.Func)
+		}
+	}
+	for _, old := range c.fresh {
+		g := c.globals[old.ID]
+		for _, operand := range g.Operands() {
+			*operand = mapSymbols(*operand, c.symbol)
+		}
+		if old.Func != nil && len(old.Func.Blocks) > 0 {
+			c.body(g.Func, old.Func)
+		}
+	}
+}
+
+func cloneBlocks(f, old *Func) []*Block {
+	byID, slab := make([]*Block, old.numBlocks), make([]Block, len(old.Blocks))
+	f.Blocks, f.numBlocks = make([]*Block, len(old.Blocks)), len(old.Blocks)
+	for i, b := range old.Blocks {
+		slab[i] = Block{ID: i, Name: b.Name, Pos: b.Pos, Func: f, AddressTaken: b.AddressTaken}
+		f.Blocks[i], byID[b.ID] = &slab[i], &slab[i]
+	}
+	return byID
+}
+
+func (c *cloner) symbol(v *Value) *Value {
+	switch v.Op {
+	case OpGlobal:
+		return c.globals[v.Global().ID].Ref
+	case OpBlockAddress:
+		if b := v.Blocks[0]; b.Func != nil {
+			return BlockAddress(c.symbol(v.Args[0]), c.blocks[b.Func.ID][b.ID])
+		}
+	}
+	return nil
+}
+
+func (c *cloner) body(f, old *Func) {
+	blocks := c.blocks[old.ID]
+	c.values = slices.Grow(c.values[:0], old.numValues)[:old.numValues]
+	for i, p := range old.Params {
+		c.values[p.ID] = f.Params[i]
+	}
+	f.slab = make([]Value, old.Size())
+	for v := range old.All() {
+		twin := f.shell(v)
+		if len(v.Blocks) > 0 {
+			twin.Blocks = make([]*Block, len(v.Blocks))
+			for i, b := range v.Blocks {
+				twin.Blocks[i] = blocks[b.ID]
+			}
+		}
+		c.values[v.ID] = twin
+		blocks[v.Block.ID].Append(twin)
+	}
+	for v := range old.All() {
+		twin := c.values[v.ID]
+		for _, arg := range v.Args {
+			twin.AddArg(c.operand(old, arg))
+		}
+		if len(v.Records()) > 0 {
+			twin.SetRecords(MapRecords(v.Records(), func(local *Value) *Value { return c.weakOperand(old, local) }))
+		}
+	}
+}
+
+func (c *cloner) operand(old *Func, v *Value) *Value {
+	switch {
+	case !v.IsConst():
+		return c.values[v.ID]
+	case v.Op == OpMetadata:
+		return MetadataArg(v.Metadata().MapLocals(func(local *Value) *Value { return c.weakOperand(old, local) }))
+	}
+	return mapSymbols(v, c.symbol)
+}
+
+func (c *cloner) weakOperand(old *Func, v *Value) *Value {
+	if !old.Holds(v) {
+		return Poison(v.Type)
+	}
+	return c.values[v.ID]
+}
+
+// Holds reports whether v is, at this moment, a parameter of f or an instruction in one of its blocks.
+func (f *Func) Holds(v *Value) bool {
+	if v.Op == OpParam {
+		return v.Bits < uint64(len(f.Params)) && f.Params[v.Bits] == v
+	}
+	return v.Block != nil && v.Block.Func == f
+}

@@ -1,0 +1,129 @@
+package ir
+
+// DomTree says which blocks lie on every path from the entry to which others.
+// It describes the control flow graph as it was when the tree was built.
+type DomTree struct {
+	Order []*Block // the reachable blocks in reverse postorder
+	nodes []domNode
+}
+
+type domNode struct {
+	parent      *Block
+	children    []*Block
+	rank        int // position in Order, plus one; zero if unreachable
+	depth       int
+	enter, size int // position in a preorder walk of the tree, and the size of the subtree
+}
+
+// NewDomTree computes dominators by the iteration of Cooper, Harvey and Kennedy.
+func NewDomTree(f *Func) *DomTree {
+	t := &DomTree{Order: f.ReversePostorder(), nodes: make([]domNode, f.NumBlocks())}
+	for i, b := range t.Order {
+		t.nodes[b.ID].rank = i + 1
+	}
+	entry, rest := t.Order[0], t.Order[1:]
+	for changed := true; changed; {
+		changed = false
+		for _, b := range rest {
+			var parent *Block
+			for _, pred := range b.Preds {
+				switch {
+				case pred != entry && t.Parent(pred) == nil:
+				case parent == nil:
+					parent = pred
+				default:
+					parent = t.Common(parent, pred)
+				}
+			}
+			if node := &t.nodes[b.ID]; node.parent != parent {
+				node.parent, changed = parent, true
+			}
+		}
+	}
+	t.number()
+	return t
+}
+
+func (t *DomTree) number() {
+	for i := len(t.Order) - 1; i >= 0; i-- {
+		node := &t.nodes[t.Order[i].ID]
+		if node.size++; node.parent != nil {
+			t.nodes[node.parent.ID].size += node.size
+		}
+	}
+	for _, b := range t.Order[1:] {
+		node := &t.nodes[b.ID]
+		parent := &t.nodes[node.parent.ID]
+		node.depth, node.enter = parent.depth+1, parent.enter+1
+		if n := len(parent.children); n > 0 {
+			elder := &t.nodes[parent.children[n-1].ID]
+			node.enter = elder.enter + elder.size
+		}
+		parent.children = append(parent.children, b)
+	}
+}
+
+// Reachable reports whether a path leads from the entry to b. A block newer than the tree is not reachable.
+func (t *DomTree) Reachable(b *Block) bool { return b.ID < len(t.nodes) && t.nodes[b.ID].rank != 0 }
+
+// Parent is the immediate dominator; the entry and unreachable blocks have none.
+func (t *DomTree) Parent(b *Block) *Block { return t.nodes[b.ID].parent }
+
+// Children are the blocks whose Parent is b, in reverse postorder.
+func (t *DomTree) Children(b *Block) []*Block { return t.nodes[b.ID].children }
+
+// Depth counts the blocks that strictly dominate b.
+func (t *DomTree) Depth(b *Block) int { return t.nodes[b.ID].depth }
+
+// Rank is the position of a reachable block in Order.
+func (t *DomTree) Rank(b *Block) int { return t.nodes[b.ID].rank - 1 }
+
+// Common is the nearest block that dominates two reachable ones.
+func (t *DomTree) Common(a, b *Block) *Block {
+	for a != b {
+		if t.Rank(a) > t.Rank(b) {
+			a = t.Parent(a)
+		} else {
+			b = t.Parent(b)
+		}
+	}
+	return a
+}
+
+// Dominates reports whether both blocks are reachable and every path to b goes through a.
+func (t *DomTree) Dominates(a, b *Block) bool {
+	if !t.Reachable(a) || !t.Reachable(b) {
+		return false
+	}
+	above, below := &t.nodes[a.ID], &t.nodes[b.ID]
+	return above.enter <= below.enter && below.enter < above.enter+above.size
+}
+
+// EdgeDominates reports whether every path to b takes the one edge between from and to.
+func (t *DomTree) EdgeDominates(from, to, b *Block) bool {
+	if !t.Dominates(to, b) {
+		return false
+	}
+	edges := 0
+	for _, pred := range to.Preds {
+		if pred == from {
+			edges++
+		} else if t.Reachable(pred) && !t.Dominates(to, pred) {
+			return false
+		}
+	}
+	return edges == 1
+}
+
+// Available reports whether def has been computed whenever control is just before the instruction at.
+func (t *DomTree) Available(def, at *Value) bool {
+	switch {
+	case !def.IsInstr():
+		return true
+	case def.Op == OpInvoke:
+		return t.EdgeDominates(def.Block, def.Blocks[0], at.Block)
+	case def.Block == at.Block:
+		return def.Precedes(at)
+	}
+	return t.Dominates(def.Block, at.Block)
+}

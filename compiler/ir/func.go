@@ -1,0 +1,109 @@
+package ir
+
+import "iter"
+
+// Func is a function: a declaration while it has no blocks.
+// Its signature is ValueType, and its address as an operand is Ref.
+type Func struct {
+	*Global
+	Intrinsic Intrinsic
+	CallConv  string // as it is spelled; empty for C's
+	Params    []*Value
+	Blocks    []*Block // the entry first; the others may be reordered freely
+
+	numValues, numBlocks int
+	slab                 []Value
+}
+
+// Result is the type that f returns.
+func (f *Func) Result() *Type { return f.ValueType.Elem }
+
+// Entry is the first block of a definition.
+func (f *Func) Entry() *Block { return f.Blocks[0] }
+
+// NumValues bounds the IDs of instructions and parameters: the length for a side table.
+func (f *Func) NumValues() int { return f.numValues }
+
+// NumBlocks bounds the IDs of blocks.
+func (f *Func) NumBlocks() int { return f.numBlocks }
+
+// NewBlock adds an empty block at the end.
+func (f *Func) NewBlock(name string) *Block {
+	b := &Block{ID: f.numBlocks, Name: name, Func: f}
+	f.numBlocks++
+	f.Blocks = append(f.Blocks, b)
+	return b
+}
+
+// NewValue makes an instruction that is in no block yet. [Builder] is the usual way.
+func (f *Func) NewValue(op Op, t *Type, args ...*Value) *Value {
+	v := f.allocate(op, t, len(args))
+	for _, arg := range args {
+		v.AddArg(arg)
+	}
+	return v
+}
+
+func (f *Func) allocate(op Op, t *Type, numArgs int) *Value {
+	if len(f.slab) == 0 {
+		f.slab = make([]Value, min(max(f.numValues/2, 4), 128))
+	}
+	v := &f.slab[0]
+	f.slab = f.slab[1:]
+	v.Op, v.Type, v.ID = op, t, f.numValues
+	f.numValues++
+	if numArgs <= len(v.inline) {
+		v.Args, v.Users = v.inline[:0:numArgs], v.inline[numArgs:numArgs]
+	} else {
+		v.Args, v.Users = make([]*Value, 0, numArgs), v.inline[:0]
+	}
+	return v
+}
+
+// SetParams replaces the parameters, which must be OpParam values of f, and the signature with them.
+// Attributes and calls are the caller's to mend.
+func (f *Func) SetParams(params []*Value) {
+	types := make([]*Type, len(params))
+	for i, p := range params {
+		p.Bits, types[i] = uint64(i), p.Type
+	}
+	f.Params = params
+	f.ValueType = Signature(f.Result(), types, f.ValueType.Variadic)
+}
+
+// All visits every instruction, block by block, under the rules of [Block.All].
+func (f *Func) All() iter.Seq[*Value] {
+	return func(yield func(*Value) bool) {
+		for _, b := range f.Blocks {
+			for v := range b.All() {
+				if !yield(v) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Size counts the instructions.
+func (f *Func) Size() (n int) {
+	for range f.All() {
+		n++
+	}
+	return n
+}
+
+// Renumber makes IDs dense again, in the order of the text. It invalidates every side table,
+// and no instruction of f may be waiting outside a block.
+func (f *Func) Renumber() {
+	for i, p := range f.Params {
+		p.ID = i
+	}
+	f.numValues, f.numBlocks = len(f.Params), len(f.Blocks)
+	for i, b := range f.Blocks {
+		b.ID = i
+		for v := range b.All() {
+			v.ID = f.numValues
+			f.numValues++
+		}
+	}
+}
