@@ -91,7 +91,13 @@ func (b *Block) Succs() []*Block {
 	return nil
 }
 
+func (b *Block) addPred(pred *Block) {
+	pred.Func.flowVersion++
+	b.Preds = append(b.Preds, pred)
+}
+
 func (b *Block) dropPred(pred *Block) {
+	pred.Func.flowVersion++
 	i := slices.Index(b.Preds, pred)
 	b.Preds = slices.Delete(b.Preds, i, i+1)
 }
@@ -118,7 +124,7 @@ func (b *Block) Insert(v, before *Value) {
 	b.number(v)
 	if v.Op.IsTerminator() {
 		for _, succ := range v.Blocks {
-			succ.Preds = append(succ.Preds, b)
+			succ.addPred(b)
 		}
 	}
 }

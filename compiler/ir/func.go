@@ -13,6 +13,7 @@ type Func struct {
 
 	numValues, numBlocks int
 	slab                 []Value
+	flowVersion          int
 }
 
 // Result is the type that f returns.
@@ -27,10 +28,14 @@ func (f *Func) NumValues() int { return f.numValues }
 // NumBlocks bounds the IDs of blocks.
 func (f *Func) NumBlocks() int { return f.numBlocks }
 
+// FlowVersion changes whenever a block or an edge does, so that an analysis of the flow graph can tell that it is stale.
+func (f *Func) FlowVersion() int { return f.flowVersion }
+
 // NewBlock adds an empty block at the end.
 func (f *Func) NewBlock(name string) *Block {
 	b := &Block{ID: f.numBlocks, Name: name, Func: f}
 	f.numBlocks++
+	f.flowVersion++
 	f.Blocks = append(f.Blocks, b)
 	return b
 }
@@ -99,6 +104,7 @@ func (f *Func) Renumber() {
 		p.ID = i
 	}
 	f.numValues, f.numBlocks = len(f.Params), len(f.Blocks)
+	f.flowVersion++
 	for i, b := range f.Blocks {
 		b.ID = i
 		for v := range b.All() {

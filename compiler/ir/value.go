@@ -134,7 +134,7 @@ func (v *Value) Erase() {
 func (v *Value) AddBlock(b *Block) {
 	v.Blocks = append(v.Blocks, b)
 	if v.isEdgeSource() {
-		b.Preds = append(b.Preds, v.Block)
+		b.addPred(v.Block)
 	}
 }
 
@@ -142,7 +142,7 @@ func (v *Value) AddBlock(b *Block) {
 func (v *Value) SetBlock(i int, b *Block) {
 	if v.isEdgeSource() {
 		v.Blocks[i].dropPred(v.Block)
-		b.Preds = append(b.Preds, v.Block)
+		b.addPred(v.Block)
 	}
 	v.Blocks[i] = b
 }

@@ -1,0 +1,79 @@
+// Package pass says what an optimisation pass is, and what it is given to work with.
+//
+// A pass has changed a function exactly when the door has allowed one of its rewrites. So every change,
+// however small, asks the door first, and the code is right whatever the answer.
+package pass
+
+import (
+	"misfold/compiler/analysis/loops"
+	"misfold/compiler/door"
+	"misfold/compiler/ir"
+)
+
+// Pass is one step of a pipeline. It has either OnFunc or OnModule.
+type Pass struct {
+	*door.Stage
+	OnFunc   func(*Context) // called for each definition that is not optnone
+	OnModule func(*Module)
+}
+
+// Context is one function under optimisation, with the analyses that outlive a pass.
+//
+// Those are the analyses of the flow graph, and they are invalidated in one way: each is rebuilt when
+// it is asked for after a block or an edge has changed. A pass that edits the graph step by step keeps
+// the old one in a variable. Analyses of values and memory are lazy and last for one pass.
+type Context struct {
+	*door.Door
+	Func   *ir.Func
+	Layout *ir.Layout
+
+	flowVersion int
+	dom         *ir.DomTree
+	loops       *loops.Forest
+}
+
+func (c *Context) dropStale() {
+	if version := c.Func.FlowVersion(); version != c.flowVersion {
+		c.flowVersion, c.dom, c.loops = version, nil, nil
+	}
+}
+
+// Dom is the dominator tree of the function as it is now.
+func (c *Context) Dom() *ir.DomTree {
+	if c.dropStale(); c.dom == nil {
+		c.dom = ir.NewDomTree(c.Func)
+	}
+	return c.dom
+}
+
+// Loops are the natural loops of the function as it is now.
+func (c *Context) Loops() *loops.Forest {
+	if c.dropStale(); c.loops == nil {
+		c.loops = loops.Find(c.Func, c.Dom())
+	}
+	return c.loops
+}
+
+// Module is one module under optimisation.
+type Module struct {
+	*ir.Module
+	*door.Door
+	contexts []*Context // by the ID of the global
+}
+
+// NewModule starts the optimisation of m.
+func NewModule(m *ir.Module, d *door.Door) *Module { return &Module{Module: m, Door: d} }
+
+// Context is that of one of the module's definitions.
+func (m *Module) Context(f *ir.Func) *Context {
+	if f.ID >= len(m.contexts) {
+		m.contexts = append(m.contexts, make([]*Context, m.NumGlobals()-len(m.contexts))...)
+	}
+	if m.contexts[f.ID] == nil {
+		m.contexts[f.ID] = &Context{Door: m.Door, Func: f, Layout: m.Layout}
+	}
+	return m.contexts[f.ID]
+}
+
+// MayOptimize reports whether passes may change the body of f.
+func MayOptimize(f *ir.Func) bool { return len(f.Blocks) > 0 && !f.Attrs.Func.Has(ir.OptNone) }
