@@ -1,0 +1,121 @@
+package libc
+
+import "bytes"
+
+var stringFuncs = map[string]*Func{
+	"memcpy":  {shape: "pppl", run: memcpy},
+	"mempcpy": {shape: "pppl", run: func(c *call) Word { return memcpy(c).plus(c.unsigned(2)) }},
+	"memmove": {shape: "pppl", run: memmove},
+	"memset":  {shape: "ppil", run: memset},
+	"memcmp":  {shape: "ippl", run: memcmp, Precision: SignOnly},
+	"memchr":  {shape: "ppil", run: memchr},
+	"strlen":  {shape: "lp", run: func(c *call) Word { return integer(len(c.textArg(0))) }},
+	"strnlen": {shape: "lpl", run: func(c *call) Word { return integer(len(c.text(c.word(0), c.unsigned(1)))) }},
+	"strcmp":  {shape: "ipp", run: func(c *call) Word { return compareText(c, unbounded) }, Precision: SignOnly},
+	"strncmp": {shape: "ippl", run: func(c *call) Word { return compareText(c, c.unsigned(2)) }, Precision: SignOnly},
+	"strcpy":  {shape: "ppp", run: func(c *call) Word { putText(c, c.word(0), c.textArg(1)); return c.word(0) }},
+	"stpcpy":  {shape: "ppp", run: func(c *call) Word { return putText(c, c.word(0), c.textArg(1)) }},
+	"strncpy": {shape: "pppl", run: strncpy},
+	"strcat":  {shape: "ppp", run: func(c *call) Word { return appendText(c, unbounded) }},
+	"strncat": {shape: "pppl", run: func(c *call) Word { return appendText(c, c.unsigned(2)) }},
+	"strchr":  {shape: "ppi", run: strchr},
+	"strrchr": {shape: "ppi", run: strrchr},
+	"strstr":  {shape: "ppp", run: func(c *call) Word { return found(c, bytes.Index(c.textArg(0), c.textArg(1))) }},
+	"strspn":  {shape: "lpp", run: func(c *call) Word { return span(c, true) }},
+	"strcspn": {shape: "lpp", run: func(c *call) Word { return span(c, false) }},
+	"strdup":  {shape: "pp", run: strdup},
+
+	// bcmp promises only zero or not, and a compiler may give either sign.
+	"bcmp": {shape: "ippl", run: memcmp, Precision: Approximate},
+}
+
+func memcpy(c *call) Word {
+	to, from, n := c.unsigned(0), c.unsigned(1), c.unsigned(2)
+	if to != from && (to-from < n || from-to < n) {
+		return c.undefined("memcpy between overlapping ranges")
+	}
+	return memmove(c)
+}
+
+func memmove(c *call) Word {
+	c.copy(c.word(0), c.word(1), c.unsigned(2))
+	return c.word(0)
+}
+
+func memset(c *call) Word {
+	c.fill(c.word(0), byte(c.unsigned(1)), c.unsigned(2))
+	return c.word(0)
+}
+
+func memcmp(c *call) Word {
+	first := bytes.Clone(c.read(c.word(0), c.unsigned(2)))
+	return integer(bytes.Compare(first, c.read(c.word(1), c.unsigned(2))))
+}
+
+func memchr(c *call) Word {
+	for i := uint64(0); i < c.unsigned(2) && c.err == nil; i++ {
+		if c.byteAt(c.word(0), i) == byte(c.unsigned(1)) {
+			return c.word(0).plus(i)
+		}
+	}
+	return Word{}
+}
+
+func compareText(c *call, limit uint64) Word {
+	for i := range limit {
+		if a, b := c.byteAt(c.word(0), i), c.byteAt(c.word(1), i); a != b || a == 0 {
+			return integer(int(a) - int(b))
+		}
+	}
+	return Word{}
+}
+
+// putText writes a string and returns the address of its terminator.
+func putText(c *call, to Word, text []byte) Word {
+	c.write(to, append(text, 0))
+	return to.plus(uint64(len(text)))
+}
+
+func strncpy(c *call) Word {
+	text := c.text(c.word(1), c.unsigned(2))
+	c.fill(c.word(0), 0, c.unsigned(2))
+	c.write(c.word(0), text)
+	return c.word(0)
+}
+
+func appendText(c *call, limit uint64) Word {
+	putText(c, c.word(0).plus(uint64(len(c.textArg(0)))), c.text(c.word(1), limit))
+	return c.word(0)
+}
+
+func strchr(c *call) Word {
+	return found(c, bytes.IndexByte(append(c.textArg(0), 0), byte(c.unsigned(1))))
+}
+
+func strrchr(c *call) Word {
+	return found(c, bytes.LastIndexByte(append(c.textArg(0), 0), byte(c.unsigned(1))))
+}
+
+// found points at an index of the first argument, or is null if the index is negative.
+func found(c *call, index int) Word {
+	if index < 0 {
+		return Word{}
+	}
+	return c.word(0).plus(uint64(index))
+}
+
+func span(c *call, inSet bool) Word {
+	text, set := c.textArg(0), c.textArg(1)
+	n := 0
+	for n < len(text) && (bytes.IndexByte(set, text[n]) >= 0) == inSet {
+		n++
+	}
+	return integer(n)
+}
+
+func strdup(c *call) Word {
+	text := c.textArg(0)
+	block := c.alloc(uint64(len(text))+1, mallocAlign, false)
+	putText(c, block, text)
+	return block
+}
