@@ -156,6 +156,10 @@ const (
 
 	GCRelocate
 
+	// The high half of a double-width product. These are not LLVM's: only the back end makes them.
+	SMulHigh
+	UMulHigh
+
 	NumIntrinsics
 )
 
@@ -309,4 +313,7 @@ var intrinsicTable = [NumIntrinsics]intrinsicInfo{
 	UBSanTrap: {"ubsantrap", "", anyMemory | stops},
 
 	GCRelocate: {"experimental.gc.relocate", "r", noMemory},
+
+	SMulHigh: {"misfold.smulh", "r", lanewise | commutative},
+	UMulHigh: {"misfold.umulh", "r", lanewise | commutative},
 }
