@@ -1,0 +1,250 @@
+package regalloc
+
+import (
+	"slices"
+
+	"misfold/compiler/codegen/mir"
+)
+
+// value is what is known of a virtual register.
+type value struct {
+	segments []segment
+	def      int32 // where it is written
+	lastUse  int32 // where it is last read, in the order of the code
+	lastRead int32 // index in Allocator.uses, plus one
+	carried  bool  // it is, or overwrites, a value that goes round a loop
+
+	leader mir.Reg // None for the value that stands for its group
+	group
+}
+
+// use is a read or a write of a value.
+type use struct {
+	pos      int32
+	reg      mir.Reg
+	hint     mir.Reg // sharing a register with this one saves a copy
+	freq     float32
+	prevRead int32 // like value.lastRead
+	kind     useKind
+	late     bool // the value must outlast the instruction's write
+}
+
+type useKind uint8
+
+const (
+	needsRegister useKind = iota
+	foldable              // the instruction can read it from memory
+	moved                 // one end of a move
+)
+
+// collect lists the uses, and marks the physical registers that instructions name.
+func (a *Allocator) collect() {
+	var c collector
+	c.Allocator = a
+	for _, b := range a.f.Blocks {
+		c.collectBlock(b)
+	}
+}
+
+type collector struct {
+	*Allocator
+	written [mir.FirstVirtual]int32 // where each physical register was last written
+}
+
+func (c *collector) collectBlock(b *mir.Block) {
+	pos := c.starts[b.Index]
+	for i, param := range b.Params {
+		c.values[param].def = pos
+		for _, p := range b.Preds {
+			c.uses = append(c.uses, use{pos: pos, reg: param, hint: p.Edge().Args[i], freq: p.Edge().Freq, kind: moved})
+		}
+	}
+	for i := range b.Insts {
+		c.collectInst(&b.Insts[i], pos, b.Freq)
+		pos += 2
+	}
+	for _, e := range b.Succs {
+		for i, arg := range e.Args {
+			c.read(use{pos: pos - 1, reg: arg, hint: e.To.Params[i], freq: e.Freq, kind: moved})
+		}
+	}
+}
+
+func (c *collector) collectInst(in *mir.Inst, pos int32, freq float32) {
+	if c.isMove(in) {
+		c.read(use{pos: pos, reg: in.Src[0], hint: in.Dst, freq: freq, kind: moved})
+		c.write(use{pos: pos + 1, reg: in.Dst, hint: in.Src[0], freq: freq, kind: moved})
+		return
+	}
+	traits := c.f.Machine.Info(in.Op).Traits
+	result := use{pos: pos + 1, reg: in.Dst, freq: freq}
+	for i, r := range in.Uses() {
+		if *r == mir.None {
+			continue
+		}
+		u := use{pos: pos, reg: *r, freq: freq, late: traits.Has(mir.Tied) && *r != in.Src[0]}
+		switch {
+		case i == 0 && traits.Has(mir.Tied|mir.Reuses):
+			u.hint, result.hint = in.Dst, *r
+			if traits.Has(mir.Tied) {
+				u.kind = moved
+			}
+		case i == 1 && traits.Has(mir.FoldsLoad) && c.canFold(in):
+			u.kind = foldable
+		}
+		c.read(u)
+	}
+	for r := range in.Reads.All() {
+		c.read(use{pos: pos, reg: r})
+	}
+	c.write(use{pos: pos, reg: in.Tmp, freq: freq})
+	if traits.Has(mir.EarlyDst) {
+		result.pos = pos
+	}
+	c.write(result)
+	for r := range (c.f.Machine.Clobbers(in.Op) & c.tracked).All() {
+		c.write(use{pos: pos + 1, reg: r})
+	}
+	if in.Op == mir.Call {
+		c.calls = append(c.calls, pos)
+	}
+}
+
+func (c *collector) canFold(in *mir.Inst) bool {
+	recipe := c.f.Recipe(in.Src[1])
+	return in.Addr.Origin == mir.NoAddress && (recipe == nil || recipe.Op == mir.Load && recipe.Size >= in.Size)
+}
+
+func (u use) end() int32 {
+	if u.late {
+		return u.pos + 2
+	}
+	return u.pos + 1
+}
+
+func (c *collector) read(u use) {
+	switch {
+	case c.tracked.Has(u.reg):
+		c.occupancy.fix(u.reg, segment{c.written[u.reg], u.end()})
+	case u.reg.IsVirtual() && (u.kind != moved || !c.isConstant(u.reg)):
+		v := &c.values[u.reg]
+		u.prevRead = v.lastRead
+		c.uses = append(c.uses, u)
+		v.lastRead = int32(len(c.uses))
+	}
+}
+
+func (c *collector) write(u use) {
+	switch {
+	case c.tracked.Has(u.reg):
+		c.written[u.reg] = u.pos
+		c.occupancy.fix(u.reg, segment{u.pos, instruction(u.pos).end})
+	case u.reg.IsVirtual():
+		c.values[u.reg].def = u.pos
+		c.uses = append(c.uses, u)
+	}
+}
+
+// blockMark says how far into a block the value reg lives.
+type blockMark struct {
+	reg mir.Reg
+	end int32
+}
+
+func (a *Allocator) findSegments() {
+	a.marks = zeroed(a.marks, len(a.f.Blocks))
+	for r := mir.FirstVirtual; int(r) < len(a.values); r++ {
+		switch v := &a.values[r]; {
+		case a.isConstant(r):
+			v.segments = a.keep(a.constantSegments(v))
+		case v.def != 0 || v.lastRead != 0: // position 0 only reads, so others were never mentioned
+			v.segments = a.keep(a.variableSegments(r))
+		}
+	}
+}
+
+// variableSegments walks from each read back to the write.
+func (a *Allocator) variableSegments(r mir.Reg) []segment {
+	v := &a.values[r]
+	home := a.block(v.def)
+	a.touched = a.touched[:0]
+	a.reach(r, home, instruction(v.def).end)
+	for i := v.lastRead; i != 0; i = a.uses[i-1].prevRead {
+		u := &a.uses[i-1]
+		a.reach(r, a.block(u.pos), u.end())
+	}
+	for i := 1; i < len(a.touched); i++ {
+		for _, p := range a.f.Blocks[a.touched[i]].Preds {
+			a.reach(r, p.From, a.starts[p.From.Index+1])
+		}
+	}
+	a.sortTouched(r)
+	list := a.draft()
+	for _, index := range a.touched {
+		s := segment{a.starts[index], a.marks[index].end}
+		if int(index) == home.Index {
+			s.start = v.def
+		}
+		if last := len(list) - 1; last >= 0 && list[last].end == s.start {
+			list[last].end = s.end
+		} else {
+			list = append(list, s)
+		}
+	}
+	return list
+}
+
+func (a *Allocator) reach(r mir.Reg, b *mir.Block, end int32) {
+	mark := &a.marks[b.Index]
+	if mark.reg != r {
+		*mark = blockMark{reg: r}
+		a.touched = append(a.touched, int32(b.Index))
+	}
+	mark.end = max(mark.end, end)
+}
+
+// sortTouched sorts the blocks that r has reached; when they lie close together, by picking them out in order.
+func (a *Allocator) sortTouched(r mir.Reg) {
+	if len(a.touched) == 1 {
+		return
+	}
+	low, high := slices.Min(a.touched), slices.Max(a.touched)
+	if int(high-low) > 8*len(a.touched) {
+		slices.Sort(a.touched)
+		return
+	}
+	a.touched = a.touched[:0]
+	for index := low; index <= high; index++ {
+		if a.marks[index].reg == r {
+			a.touched = append(a.touched, index)
+		}
+	}
+}
+
+// constantSegments are where a constant is worth a register: all round each loop that uses it,
+// and elsewhere between uses in one block with no call between them.
+func (a *Allocator) constantSegments(v *value) []segment {
+	a.touched = a.touched[:0]
+	for i := v.lastRead; i != 0; i = a.uses[i-1].prevRead {
+		a.touched = append(a.touched, i-1)
+	}
+	list := a.draft()
+	previous := int32(-1)
+	for _, i := range slices.Backward(a.touched) {
+		u := &a.uses[i]
+		s := segment{u.pos, u.end()}
+		if b := a.block(u.pos); b.Loop != nil {
+			s = a.loopExtent(b.Loop)
+		} else if previous >= a.starts[b.Index] && len(a.callsWithin(segment{previous, u.pos})) == 0 {
+			s.start = previous
+		}
+		list, previous = including(list, s), u.pos
+	}
+	return list
+}
+
+func (a *Allocator) callsWithin(s segment) []int32 {
+	from, _ := slices.BinarySearch(a.calls, s.start)
+	to, _ := slices.BinarySearch(a.calls, s.end)
+	return a.calls[from:to]
+}

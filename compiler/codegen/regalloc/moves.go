@@ -1,0 +1,141 @@
+package regalloc
+
+import (
+	"slices"
+
+	"misfold/compiler/codegen/mir"
+)
+
+// move carries a value between two places, as locate names them.
+type move struct {
+	// at is the position that the move precedes; on an edge, the index of the block that the edge leaves.
+	at       int32
+	succ     int32 // of an edge
+	from, to mir.Reg
+	value    mir.Reg // tells the class, and which constant
+}
+
+// findMoves lists the moves that split values and block parameters need, in the order of the code.
+func (a *Allocator) findMoves() {
+	for r := mir.FirstVirtual; int(r) < len(a.values); r++ {
+		if len(a.values[r].segments) > 0 && len(a.values[a.leader(r)].placements) > 0 {
+			a.follow(r)
+		}
+	}
+	for _, b := range a.f.Blocks {
+		for succ, e := range b.Succs {
+			for i, arg := range e.Args {
+				param := e.To.Params[i]
+				a.moveOnEdge(mir.Pred{From: b, Succ: succ}, arg, a.locate(param, a.starts[e.To.Index]), param)
+			}
+		}
+	}
+	inOrder := func(x, y move) int {
+		if x.at != y.at {
+			return int(x.at - y.at)
+		}
+		return int(x.succ - y.succ)
+	}
+	slices.SortFunc(a.moves, inOrder)
+	slices.SortFunc(a.edgeMoves, inOrder)
+}
+
+func (a *Allocator) moveOnEdge(p mir.Pred, r, to, value mir.Reg) {
+	if from := a.locate(r, a.extent(p.From).end-1); from != to {
+		a.edgeMoves = append(a.edgeMoves, move{int32(p.From.Index), int32(p.Succ), from, to, value})
+	}
+}
+
+// follow adds a move wherever a value changes place.
+func (a *Allocator) follow(r mir.Reg) {
+	v, constant := &a.values[r], a.isConstant(r)
+	firstMove, firstEdgeMove := len(a.moves), len(a.edgeMoves)
+	for _, s := range v.segments {
+		if !constant && s.start == v.def {
+			s.start++
+		}
+		done := s.start - 1
+		for _, p := range placementsFrom(a.values[a.leader(r)].placements, s.start-1) {
+			if p.start >= s.end {
+				break
+			}
+			for _, pos := range [...]int32{p.start, p.end} {
+				if done < pos && pos < s.end && pos != a.extent(a.block(pos)).start {
+					a.followWithin(r, pos, p)
+					done = pos
+				}
+			}
+		}
+		for i := a.block(max(s.start-1, 0)).Index; a.starts[i] < s.end; i++ {
+			if a.starts[i] >= s.start {
+				a.followInto(r, a.f.Blocks[i])
+			}
+		}
+	}
+	a.placeStores(r, firstMove, firstEdgeMove)
+}
+
+// followWithin adds the move at one end of a placement. What was loaded in this block needs no store.
+func (a *Allocator) followWithin(r mir.Reg, pos int32, p placement) {
+	from, to := a.leader(r), a.locate(r, pos)
+	if pos > 0 {
+		from = a.locate(r, pos-1)
+	}
+	if n := len(a.moves); to.IsVirtual() && n > 0 {
+		if last := a.moves[n-1]; last.value == r && last.from == to && last.at == p.start && a.block(p.start) == a.block(pos) {
+			return
+		}
+	}
+	if from != to {
+		a.moves = append(a.moves, move{at: pos, from: from, to: to, value: r})
+	}
+}
+
+// followInto adds the moves for a value that is live on entry to a block: one load, if all edges bring it at home.
+func (a *Allocator) followInto(r mir.Reg, b *mir.Block) {
+	start := a.starts[b.Index]
+	to := a.locate(r, start)
+	inRegister := func(p mir.Pred) bool { return !a.locate(r, a.extent(p.From).end-1).IsVirtual() }
+	if !slices.ContainsFunc(b.Preds, inRegister) {
+		if !to.IsVirtual() {
+			a.moves = append(a.moves, move{at: start, from: a.leader(r), to: to, value: r})
+		}
+		return
+	}
+	for _, p := range b.Preds {
+		a.moveOnEdge(p, r, to, r)
+	}
+}
+
+// placeStores replaces the stores among a value's new moves by one where it is written, if that runs less often.
+func (a *Allocator) placeStores(r mir.Reg, firstMove, firstEdgeMove int) {
+	isStore := func(m move) bool { return m.to.IsVirtual() }
+	var cost float32
+	for _, m := range a.moves[firstMove:] {
+		if isStore(m) {
+			cost += a.block(m.at).Freq
+		}
+	}
+	for _, m := range a.edgeMoves[firstEdgeMove:] {
+		if isStore(m) {
+			cost += a.f.Blocks[m.at].Succs[m.succ].Freq + edgeBlockCost*a.f.Blocks[m.at].Freq
+		}
+	}
+	def := a.values[r].def
+	from, b := a.locate(r, def), a.block(def)
+	valid := a.isConstant(r) || from.IsVirtual()
+	if !valid && cost < b.Freq {
+		return
+	}
+	a.moves = a.moves[:firstMove+len(slices.DeleteFunc(a.moves[firstMove:], isStore))]
+	a.edgeMoves = a.edgeMoves[:firstEdgeMove+len(slices.DeleteFunc(a.edgeMoves[firstEdgeMove:], isStore))]
+	if !valid {
+		if def != a.starts[b.Index] || !slices.Contains(b.Params, r) {
+			def = instruction(def).end
+		}
+		a.moves = append(a.moves, move{at: def, from: from, to: a.leader(r), value: r})
+	}
+}
+
+// edgeBlockCost stands for the jump that a move on an edge may bring with it.
+const edgeBlockCost = 1.0 / 16
