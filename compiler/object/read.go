@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+	"strings"
 )
 
 // Read reads a relocatable ELF file. It keeps the sections that a running program needs: not debug
@@ -59,7 +60,8 @@ func (r *reader) contents(s *elf.Section) ([]byte, error) {
 }
 
 func isNeededToRun(s *elf.Section) bool {
-	return s.Flags&elf.SHF_ALLOC != 0 && s.Type != elf.SHT_NOTE && s.Type < elf.SHT_LOOS && s.Name != ".eh_frame"
+	return s.Flags&elf.SHF_ALLOC != 0 && s.Type != elf.SHT_NOTE && s.Type < elf.SHT_LOOS && s.Name != ".eh_frame" &&
+		!strings.HasPrefix(s.Name, ".gcc_except_table")
 }
 
 func (r *reader) sections() error {

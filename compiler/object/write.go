@@ -203,3 +203,22 @@ func (w *writer) finish() []byte {
 	copy(w.body.out, header.out)
 	return append(w.body.out, w.table.out...)
 }
+
+// Executable returns a static ELF program whose one segment, read-only code, is loaded at a
+// multiple of 64 KiB.
+func Executable(arch Arch, address uint64, code []byte, entry uint64) []byte {
+	const largestPage = 1 << 16
+	e := encoder{Arch: arch}
+	e.fileHeader(fileHeader{kind: elf.ET_EXEC, entry: entry, segments: 1})
+	e.word(uint32(elf.PT_LOAD))
+	if arch.Class == elf.ELFCLASS64 {
+		e.word(uint32(elf.PF_R | elf.PF_X))
+	}
+	e.address(largestPage, address, address, uint64(len(code)), uint64(len(code)))
+	if arch.Class == elf.ELFCLASS32 {
+		e.word(uint32(elf.PF_R | elf.PF_X))
+	}
+	e.address(largestPage)
+	e.align(largestPage)
+	return append(e.out, code...)
+}

@@ -1,0 +1,136 @@
+// Package child runs an emulator's process: it shares memory with it, exchanges short messages,
+// and watches its CPU time.
+package child
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"misfold/emu"
+)
+
+// The descriptors that the child inherits. Emulators write to the standard ones themselves.
+const (
+	MemoryFD = 3 + iota
+	RequestFD
+	ReplyFD
+	FirstFreeFD // where the command's own ExtraFiles start
+)
+
+// Process is a running emulator.
+type Process struct {
+	command           *exec.Cmd
+	requests, replies *os.File
+	replyFD           int
+	complaint         firstLine
+}
+
+// Start starts a command that dies with this process.
+func Start(command *exec.Cmd, memory *Memories) (*Process, error) {
+	theirRequests, requests, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	replies, theirReplies, err := os.Pipe()
+	if err != nil {
+		return nil, errors.Join(err, theirRequests.Close(), requests.Close())
+	}
+	p := &Process{command: command, requests: requests, replies: replies, replyFD: int(replies.Fd())}
+	command.ExtraFiles = append([]*os.File{memory.file, theirRequests, theirReplies}, command.ExtraFiles...)
+	command.Stderr = &p.complaint
+	err = errors.Join(startTied(command), theirRequests.Close(), theirReplies.Close())
+	if err != nil {
+		return nil, errors.Join(err, requests.Close(), replies.Close())
+	}
+	return p, nil
+}
+
+var errHung = errors.New("the code does not finish within its CPU time")
+
+// StopFor is the end of the run during which an exchange failed.
+func StopFor(err error) emu.Stop {
+	if errors.Is(err, errHung) {
+		return emu.Stop{End: emu.Hung, Detail: err.Error()}
+	}
+	return emu.Stop{End: emu.Killed, Detail: err.Error()}
+}
+
+// Exchange sends a request, if it is not empty, and reads the reply into a buffer. Both are short enough
+// to pass through a pipe in one piece. The limit on CPU time starts anew whenever the script's cursor moves.
+// After an error the process is dead.
+func (p *Process) Exchange(request, buffer []byte, limit time.Duration, memory emu.Memory) ([]byte, error) {
+	if len(request) > 0 {
+		// If this fails the child is dead, which reading finds out.
+		_, _ = p.requests.Write(request)
+	}
+	if !p.await(limit, memory) {
+		p.Kill()
+		return nil, errHung
+	}
+	n, err := unix.Read(p.replyFD, buffer)
+	if err != nil || n == 0 {
+		p.reap()
+		return nil, fmt.Errorf("the emulator died (%v)%s", p.command.ProcessState, p.complaint.quoted())
+	}
+	return buffer[:n], nil
+}
+
+// await looks at the clock only once the child is slow, so that the usual exchange pays nothing for it.
+func (p *Process) await(limit time.Duration, memory emu.Memory) bool {
+	const patience = 10 * time.Millisecond
+	cursor, since := -1, time.Duration(0)
+	for !readable(p.replyFD, patience) {
+		used := cpuTime(p.command.Process.Pid)
+		if now := memory.Cursor(); now != cursor {
+			cursor, since = now, used
+		} else if used-since > limit {
+			return false
+		}
+	}
+	return true
+}
+
+// Signal is what ended a dead process, or zero.
+func (p *Process) Signal() syscall.Signal {
+	if status, ok := p.command.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return status.Signal()
+	}
+	return 0
+}
+
+// Said reports whether a dead process's first words to standard error include the text.
+func (p *Process) Said(text string) bool { return strings.Contains(string(p.complaint.text), text) }
+
+// Kill ends a live process.
+func (p *Process) Kill() {
+	_ = p.command.Process.Kill() // it may have died by itself just now
+	p.reap()
+}
+
+func (p *Process) reap() {
+	// The status is in ProcessState, and closing a pipe loses nothing.
+	_ = errors.Join(p.requests.Close(), p.command.Wait(), p.replies.Close())
+}
+
+// firstLine keeps the start of what is written to it.
+type firstLine struct{ text []byte }
+
+func (f *firstLine) Write(data []byte) (int, error) {
+	const longest = 200
+	f.text = append(f.text, data[:min(len(data), longest-len(f.text))]...)
+	return len(data), nil
+}
+
+func (f *firstLine) quoted() string {
+	if line, _, _ := strings.Cut(strings.TrimSpace(string(f.text)), "\n"); line != "" {
+		return ": " + line
+	}
+	return ""
+}
