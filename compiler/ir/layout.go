@@ -17,6 +17,7 @@ type Layout struct {
 	StackAlign   uint64 // 0 if not stated
 	AllocaSpace  int
 	ProgramSpace int
+	GlobalSpace  int
 	NativeWidths []int
 	NonIntegral  []int // address spaces
 	ints, floats []alignSpec
@@ -70,7 +71,7 @@ func MustParseLayout(text string) *Layout {
 
 func (l *Layout) apply(spec string) bool {
 	letters := spec[:len(spec)-len(strings.TrimLeftFunc(spec, func(r rune) bool { return r > '9' && r != ':' }))]
-	if letters == "m" || strings.HasPrefix(letters, "F") || letters == "s" || letters == "G" {
+	if letters == "m" || strings.HasPrefix(letters, "F") || letters == "s" {
 		return true // mangling, function pointers and the like never change what a program computes here
 	}
 	n, ok := layoutNumbers(spec[len(letters):])
@@ -84,6 +85,8 @@ func (l *Layout) apply(spec string) bool {
 		l.StackAlign = uint64(n[0] / 8)
 	case "A":
 		l.AllocaSpace = n[0]
+	case "G":
+		l.GlobalSpace = n[0]
 	case "P":
 		l.ProgramSpace = n[0]
 	case "n":

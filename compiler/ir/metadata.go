@@ -10,7 +10,7 @@ const (
 	MDTuple   MetadataForm = iota // !{Ops...}
 	MDString                      // !"Text"
 	MDValue                       // a typed Value
-	MDSpecial                     // !Text(Fields[i]: Ops[i], ...); DIExpression and DIArgList have no Fields
+	MDSpecial                     // !Text(Fields[i]: Ops[i], ...); DIExpression and DIArgList have no Fields, and {Ops...} no Text
 	MDLiteral                     // a number, keyword, flag set or quoted string in a special node, as Text spells it
 )
 

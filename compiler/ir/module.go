@@ -23,6 +23,18 @@ type Module struct {
 // NewModule makes an empty module with LLVM's default layout.
 func NewModule() *Module { return &Module{Layout: DefaultLayout, byName: map[string]*Global{}} }
 
+// SetLayout changes the layout, and with it the alignments that the old one implied.
+func (m *Module) SetLayout(l *Layout) {
+	m.Layout = l
+	for _, f := range m.Funcs {
+		for v := range f.All() {
+			if v.AlignIsImplied() {
+				v.ImplyAlign(l)
+			}
+		}
+	}
+}
+
 // NumGlobals bounds the IDs of globals, functions included.
 func (m *Module) NumGlobals() int { return m.numGlobals }
 

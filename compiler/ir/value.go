@@ -12,7 +12,7 @@ type Pos struct{ Line, Column int32 }
 type Value struct {
 	Op       Op
 	Pred     Pred
-	alignLog uint8 // log2 of the alignment, plus one; zero if none is stated
+	alignLog uint8 // log2 of the alignment, plus one; zero if none is stated. See also impliedAlign
 	symbolic bool  // a constant that mentions a global, so that cloning a module must rebuild it
 	Flags    Flags
 	ID       int // below Func.NumValues, for instructions and parameters; -1 for constants
@@ -44,10 +44,29 @@ func (v *Value) IsInstr() bool { return v.Op > OpParam }
 func (v *Value) HasOneUse() bool { return len(v.Users) == 1 }
 
 // Align is the stated alignment in bytes, or zero.
-func (v *Value) Align() uint64 { return 1 << v.alignLog >> 1 }
+func (v *Value) Align() uint64 { return 1 << (v.alignLog &^ impliedAlign) >> 1 }
 
 // SetAlign states an alignment: a power of two, or zero for none.
 func (v *Value) SetAlign(bytes uint64) { v.alignLog = uint8(bits.Len64(bytes)) }
+
+// impliedAlign, in alignLog, marks an alignment that the layout supplied.
+const impliedAlign = 0x80
+
+// AlignIsImplied reports whether the source text gave no alignment, so that Align comes from the layout.
+func (v *Value) AlignIsImplied() bool { return v.alignLog&impliedAlign != 0 }
+
+// ImplyAlign gives an alloca or a memory access the alignment that LLVM assumes when none is stated.
+func (v *Value) ImplyAlign(l *Layout) {
+	switch v.Op {
+	case OpAlloca:
+		v.SetAlign(l.PreferredAlign(v.Elem))
+	case OpLoad, OpStore:
+		v.SetAlign(l.Align(v.AccessType()))
+	default:
+		v.SetAlign(l.StoreSize(v.AccessType()))
+	}
+	v.alignLog |= impliedAlign
+}
 
 func (v *Value) addUser(user *Value) {
 	if !v.IsConst() {
