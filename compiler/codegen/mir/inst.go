@@ -110,6 +110,7 @@ const (
 	Incoming         // the function's own arguments on the stack
 	Outgoing         // the arguments of its next call
 	StackTop         // the lowest address that is not set aside for calls
+	Below            // Base, less what is set aside for calls: the stack pointer that makes Base the StackTop
 )
 
 // At is the address base plus offset.

@@ -88,7 +88,7 @@ func (a *Allocator) merit(r mir.Reg, pos int32) int {
 func (a *Allocator) coalesce() {
 	a.queue = a.queue[:0]
 	for i := range a.uses {
-		if u := &a.uses[i]; u.kind == moved && u.hint.IsVirtual() && a.values[u.reg].def != u.pos {
+		if u := &a.uses[i]; u.kind == moved && u.hint.IsVirtual() && !u.writes {
 			a.queue = append(a.queue, int32(i))
 		}
 	}

@@ -12,7 +12,8 @@ type value struct {
 	def      int32 // where it is written
 	lastUse  int32 // where it is last read, in the order of the code
 	lastRead int32 // index in Allocator.uses, plus one
-	carried  bool  // it is, or overwrites, a value that goes round a loop
+	written  bool
+	carried  bool // it is, or overwrites, a value that goes round a loop
 
 	leader mir.Reg // None for the value that stands for its group
 	group
@@ -26,6 +27,7 @@ type use struct {
 	freq     float32
 	prevRead int32 // like value.lastRead
 	kind     useKind
+	writes   bool
 	late     bool // the value must outlast the instruction's write
 }
 
@@ -54,9 +56,8 @@ type collector struct {
 func (c *collector) collectBlock(b *mir.Block) {
 	pos := c.starts[b.Index]
 	for i, param := range b.Params {
-		c.values[param].def = pos
 		for _, p := range b.Preds {
-			c.uses = append(c.uses, use{pos: pos, reg: param, hint: p.Edge().Args[i], freq: p.Edge().Freq, kind: moved})
+			c.write(use{pos: pos, reg: param, hint: p.Edge().Args[i], freq: p.Edge().Freq, kind: moved})
 		}
 	}
 	for i := range b.Insts {
@@ -140,7 +141,7 @@ func (c *collector) write(u use) {
 		c.written[u.reg] = u.pos
 		c.occupancy.fix(u.reg, segment{u.pos, instruction(u.pos).end})
 	case u.reg.IsVirtual():
-		c.values[u.reg].def = u.pos
+		c.values[u.reg].def, c.values[u.reg].written, u.writes = u.pos, true, true
 		c.uses = append(c.uses, u)
 	}
 }
@@ -157,7 +158,7 @@ func (a *Allocator) findSegments() {
 		switch v := &a.values[r]; {
 		case a.isConstant(r):
 			v.segments = a.keep(a.constantSegments(v))
-		case v.def != 0 || v.lastRead != 0: // position 0 only reads, so others were never mentioned
+		case v.written:
 			v.segments = a.keep(a.variableSegments(r))
 		}
 	}

@@ -1,0 +1,164 @@
+package codegen
+
+import (
+	"misfold/compiler/codegen/legalize"
+	"misfold/compiler/codegen/mir"
+	"misfold/compiler/ir"
+)
+
+// Convention says how functions call each other.
+type Convention struct {
+	// Arguments and Results add one location for each part. Results are always in registers.
+	Arguments, Results func(a *Assignment, parts []legalize.Part)
+
+	// Callee holds the address for an indirect call. Calls destroy it, and it carries no argument.
+	Callee mir.Reg
+
+	// ReturnsPointer, if not None, is where a function returns its sret parameter.
+	ReturnsPointer mir.Reg
+
+	VarArgs VarArgs
+
+	// Call, if not nil, emits a mir.Call or mir.TailCall, with whatever else the convention asks for.
+	// The arguments are in place, so it may write physical registers only.
+	Call func(s *Selector, call mir.Inst, site *CallSite)
+
+	// Return, if not nil, does the same for a mir.Ret.
+	Return func(s *Selector, ret mir.Inst)
+
+	// TailCalls, if not nil, reports whether a jump can replace a call. An indirect one has no callee.
+	TailCalls func(callee *ir.Global) bool
+}
+
+// CallSite describes a call to [Convention.Call].
+type CallSite struct {
+	Callee             *ir.Global // nil if the call is indirect, or to a helper
+	Arguments, Results *Assignment
+}
+
+// Assignment is where the parts of a signature go.
+type Assignment struct {
+	Variadic bool // the signature is
+	Callee   bool // these are the parameters of the function being compiled
+
+	Locations    []Location
+	Ints, Floats int   // how many registers of each kind are used up
+	Stack        int64 // how many bytes are, counted from the stack pointer at the call
+	StackAlign   int64 // the most that any of them asks for
+}
+
+// Location is where one part goes: in Reg, or else at Offset on the stack.
+// A part with byval that is passed Directly stands for the bytes that it points at.
+type Location struct {
+	Reg    mir.Reg
+	Offset int64
+	How    Passing
+	Within int64 // unless Directly: where the part lies in the memory that it shares with its neighbours
+
+	// Words are integer registers that carry the first words of what lies, or would lie, at Offset.
+	// The caller writes that memory too, and a callee that finds no Reg writes the words back there.
+	// For the callee alone Offset may be negative, which is then part of its own frame.
+	Words []mir.Reg
+}
+
+// Passing is a way to pass a part.
+type Passing uint8
+
+// The ways. Where parts share memory, the one whose Within is zero comes first, and has the Reg or Offset.
+const (
+	Directly  Passing = iota
+	ByAddress         // in memory that the caller sets aside; the location holds its address
+	Packed            // laid out as in memory, in one float register of 16 bytes
+)
+
+// Add appends a location.
+func (a *Assignment) Add(l Location) { a.Locations = append(a.Locations, l) }
+
+// NextInt uses up the next of the integer registers, or gives None.
+func (a *Assignment) NextInt(regs []mir.Reg) mir.Reg { return next(regs, &a.Ints) }
+
+// NextFloat uses up the next of the float registers, or gives None.
+func (a *Assignment) NextFloat(regs []mir.Reg) mir.Reg { return next(regs, &a.Floats) }
+
+func next(regs []mir.Reg, used *int) mir.Reg {
+	if *used >= len(regs) {
+		return mir.None
+	}
+	*used++
+	return regs[*used-1]
+}
+
+// Reserve uses up some of the stack, and returns its offset.
+func (a *Assignment) Reserve(size, align int64) int64 {
+	offset := alignUp(a.Stack, align)
+	a.Stack, a.StackAlign = offset+size, max(a.StackAlign, align)
+	return offset
+}
+
+// RegisterOrStack is the location r or, if that is None, the next piece of the stack.
+func (a *Assignment) RegisterOrStack(r mir.Reg, size, align int64) Location {
+	if r != mir.None {
+		return Location{Reg: r}
+	}
+	return Location{Offset: a.Reserve(size, align)}
+}
+
+func alignUp(n, align int64) int64 { return (n + align - 1) &^ (align - 1) }
+
+// ByVal gives the size and alignment of the memory that a byval part points at. For others the alignment is zero.
+func ByVal(p *legalize.Part, layout *ir.Layout) (size, align int64) {
+	byval := p.Attrs.Get(ir.ByVal)
+	if byval == nil {
+		return 0, 0
+	}
+	size, align = int64(min(layout.Size(byval.Type), maxFrame)), int64(layout.Align(byval.Type))
+	if stated := p.Attrs.Get(ir.AlignAttr); stated != nil {
+		align = int64(stated.Int)
+	}
+	return size, align
+}
+
+// VarArgs says how a variadic function finds its unnamed arguments.
+type VarArgs struct {
+	ListWords int // the size of a va_list
+
+	// SaveArea is the size of the memory in which the function saves argument registers.
+	// If it is zero they are saved among, or just below, the arguments on the stack.
+	SaveArea int
+
+	// Spare lists the registers that the named parameters leave over, with where each is saved.
+	// All 16 bytes of a float register are.
+	Spare func(named *Assignment) []Location
+
+	// Start builds va_start in legal IR, given the addresses of the save area and of the arguments on the stack.
+	Start func(b ir.Builder, list, saveArea, stack *ir.Value, named *Assignment)
+
+	// Next builds the code that steps a list past one argument, and returns the argument's address.
+	Next func(b ir.Builder, arg *ir.Value) *ir.Value
+}
+
+// NextOnStack is [VarArgs.Next] where a va_list is a pointer to words. An argument lies at the low end of its word.
+func NextOnStack(b ir.Builder, arg *ir.Value) *ir.Value {
+	layout, list := b.Layout(), arg.Args[0]
+	word, size := layout.Size(ir.Ptr), layout.Size(arg.Type)
+	address := b.Load(ir.Ptr, list, word)
+	if align := max(arg.Align(), layout.Align(arg.Type)); align > word {
+		address = AlignedUp(b, address, align)
+	}
+	b.Store(b.Offset(address, int64(max(size, word))), list, word)
+	if layout.BigEndian && size < word {
+		return b.Offset(address, int64(word-size))
+	}
+	return address
+}
+
+// AlignedUp builds the first address from ptr on that is a multiple of align.
+func AlignedUp(b ir.Builder, ptr *ir.Value, align uint64) *ir.Value {
+	return alignedDown(b, b.Offset(ptr, int64(align-1)), align)
+}
+
+func alignedDown(b ir.Builder, ptr *ir.Value, align uint64) *ir.Value {
+	word := b.Layout().IndexType(ir.Ptr)
+	bits := b.Binary(ir.OpAnd, b.Cast(ir.OpPtrToInt, ptr, word), ir.ConstInt(word, -int64(align)))
+	return b.Cast(ir.OpIntToPtr, bits, ir.Ptr)
+}
