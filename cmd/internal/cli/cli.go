@@ -1,0 +1,87 @@
+// Package cli is the command line: flags, wiring and exit statuses. Each command has a file.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/alecthomas/kong"
+	"github.com/google/renameio/v2"
+)
+
+type commands struct {
+	Opt optCommand `cmd:"" help:"Run the built-in optimiser."`
+}
+
+// exitStatus is an error that ends a command with no further message.
+type exitStatus int
+
+const (
+	foundFault     exitStatus = 1
+	badUsage       exitStatus = 2
+	nothingDecided exitStatus = 3
+)
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// Misfold runs a command line and returns its exit status.
+func Misfold(args []string) int {
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	return execute(kong.Must(&commands{}, kong.Name("misfold"), kong.WithHyphenPrefixedParameters(true),
+		kong.Description("Hunts miscompiles, in its own compiler or in any opt and llc."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true})), args)
+}
+
+func execute(parser *kong.Kong, args []string) int {
+	command, err := parser.Parse(withDoubleDashes(parser.Model.Node, args))
+	if err != nil {
+		err = fmt.Errorf("%s: %w (see --help)", parser.Model.Name, err)
+	} else {
+		err = command.Run()
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
+		return int(status)
+	}
+	fmt.Fprintln(os.Stderr, err)
+	return int(badUsage)
+}
+
+// withDoubleDashes lets long flags be spelled as LLVM's tools spell them: -passes=gvn.
+func withDoubleDashes(command *kong.Node, args []string) (respelled []string) {
+	isValue := false
+	for _, arg := range args {
+		wantsValue := false
+		for _, child := range command.Children {
+			if child.Name == arg {
+				command = child
+			}
+		}
+		for _, flag := range command.Flags {
+			if name, _, _ := strings.Cut(arg, "="); name == "-"+flag.Name && !isValue {
+				arg = "-" + arg
+			}
+			wantsValue = wantsValue || arg == "--"+flag.Name && !flag.IsBool()
+		}
+		respelled, isValue = append(respelled, arg), wantsValue && !isValue
+	}
+	return respelled
+}
+
+// writeOutput writes to standard output for "-", and replaces a regular file in one step.
+func writeOutput(path string, data []byte) error {
+	if path == "-" {
+		_, err := os.Stdout.Write(data)
+		return err
+	}
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		return os.WriteFile(path, data, 0o666) // /dev/null, a pipe or a link must stay what it is
+	}
+	if err := renameio.WriteFile(path, data, 0o666); err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return nil
+}

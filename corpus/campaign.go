@@ -1,0 +1,127 @@
+package corpus
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+	"github.com/google/renameio/v2"
+)
+
+// CampaignFormat is the version of campaign.json that this build writes, and the newest that it reads.
+const CampaignFormat = 1
+
+// Counts is what became of some programs.
+type Counts struct {
+	Programs     int   `json:"programs"`
+	OK           int   `json:"ok"`
+	Failed       int   `json:"failed"`
+	Inconclusive int   `json:"inconclusive"`
+	Unsupported  int   `json:"unsupported"`
+	Instructions int   `json:"instructions"` // of decided programs, before optimisation
+	Targets      Tally `json:"targets"`      // programs that really ran on each
+	Reasons      Tally `json:"reasons"`      // why programs were inconclusive or unsupported
+}
+
+// Tally counts by name. The nil Tally is empty.
+type Tally map[string]int
+
+// Add counts n more of a name.
+func (t *Tally) Add(name string, n int) {
+	if *t == nil {
+		*t = Tally{}
+	}
+	(*t)[name] += n
+}
+
+// MarshalJSON gives an object even for a nil Tally.
+func (t Tally) MarshalJSON() ([]byte, error) {
+	if t == nil {
+		return []byte("{}"), nil
+	}
+	return json.Marshal(map[string]int(t))
+}
+
+// Add counts other's programs too.
+func (c *Counts) Add(other Counts) {
+	c.Programs += other.Programs
+	c.OK += other.OK
+	c.Failed += other.Failed
+	c.Inconclusive += other.Inconclusive
+	c.Unsupported += other.Unsupported
+	c.Instructions += other.Instructions
+	for name, n := range other.Targets {
+		c.Targets.Add(name, n)
+	}
+	for name, n := range other.Reasons {
+		c.Reasons.Add(name, n)
+	}
+}
+
+// Progress is what all hunts on one folder have done.
+type Progress struct {
+	Format  int     `json:"format"`
+	Counts  Counts  `json:"counts"`
+	Seconds float64 `json:"seconds"`
+	Seed    uint64  `json:"seed"` // of the latest hunt
+	Next    Tally   `json:"next"` // for each seed and shard, the number of the first program not yet checked
+}
+
+func (s Store) progressFile() string { return filepath.Join(s.Dir, "campaign.json") }
+
+// Progress reads the state of the campaign. Where no hunt has run, its Format is zero.
+func (s Store) Progress() (p Progress, err error) {
+	text, err := os.ReadFile(s.progressFile())
+	if errors.Is(err, fs.ErrNotExist) {
+		return p, nil
+	} else if err != nil {
+		return p, err
+	}
+	err = json.Unmarshal(text, &p)
+	switch {
+	case p.Format > CampaignFormat:
+		return p, fmt.Errorf("%s: this misfold reads campaigns up to format %d; a newer one wrote this file", s.progressFile(), CampaignFormat)
+	case err != nil:
+		return p, fmt.Errorf("%s: %w", s.progressFile(), err)
+	case p.Format < 1:
+		return p, fmt.Errorf("%s: not the state of a misfold campaign", s.progressFile())
+	}
+	return p, nil
+}
+
+// Campaign is a Store that one hunt holds.
+type Campaign struct {
+	Store
+	lock *flock.Flock
+}
+
+// Begin makes the folder if need be, and keeps other hunts out of it until Close.
+func (s Store) Begin() (*Campaign, error) {
+	if err := os.MkdirAll(s.Dir, 0o777); err != nil {
+		return nil, err
+	}
+	lock := flock.New(filepath.Join(s.Dir, ".lock"))
+	if held, err := lock.TryLock(); err != nil {
+		return nil, err
+	} else if !held {
+		return nil, fmt.Errorf("%s: another hunt is running in this folder; give this one its own --out", s.Dir)
+	}
+	return &Campaign{s, lock}, nil
+}
+
+// Save replaces the stored progress in one step.
+func (c *Campaign) Save(p Progress) error {
+	p.Format = CampaignFormat
+	text, err := json.MarshalIndent(p, "", "  ")
+	if err != nil {
+		return err
+	}
+	return renameio.WriteFile(c.progressFile(), append(text, '\n'), 0o666, renameio.WithTempDir(c.Dir))
+}
+
+// Close lets other hunts in.
+func (c *Campaign) Close() error { return c.lock.Unlock() }

@@ -1,0 +1,13 @@
+//go:build !linux
+
+package process
+
+import (
+	"syscall"
+	"time"
+)
+
+func ownGroup() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
+
+// usage is unknown here, which leaves the limit on the clock.
+func usage(int) (time.Duration, uint64) { return 0, 0 }
