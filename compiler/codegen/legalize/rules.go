@@ -1,6 +1,9 @@
 package legalize
 
-import "misfold/compiler/ir"
+import (
+	"misfold/compiler/door"
+	"misfold/compiler/ir"
+)
 
 // Rules describe a target. They do not change once in use.
 type Rules struct {
@@ -14,6 +17,7 @@ type Rules struct {
 	Half bool
 
 	// Vectors makes the 128-bit vectors of i8, i16, i32, i64, float and double legal.
+	// The target must be little-endian, with 64-bit words.
 	Vectors bool
 
 	// Selects reports whether the target takes an optional operation on legal types.
@@ -38,6 +42,9 @@ type Rules struct {
 	// FitsResult reports whether these result parts all get registers. If not, the function
 	// returns nothing, and stores its result through a new first parameter. Nil accepts all.
 	FitsResult func([]Part) bool
+
+	// UnsignedByteProduct is the target's plant, if it has one, that makes smul.with.overflow on i8 multiply unsigned.
+	UnsignedByteProduct *door.Plant
 }
 
 // Operation is a question to Rules.Selects. The optional operations are:
@@ -91,7 +98,7 @@ type Part struct {
 	Whole *ir.Type // the type of that parameter or result
 	Attrs ir.Attrs // its attributes (byval, align, sret, inreg, signext...), from the call and the callee
 
-	// Leaf is the scalar within Whole that the part carries, or the vector if it is not passed by lane.
+	// Leaf is the scalar or the vector within Whole that the part belongs to.
 	// The part is number Piece of the Pieces that make up the leaf, in memory order:
 	// on a big-endian target the high half of an i128 is piece 0.
 	Leaf          *ir.Type
