@@ -1,0 +1,113 @@
+package rules
+
+import (
+	"math/bits"
+
+	"misfold/compiler/analysis"
+	"misfold/compiler/ir"
+)
+
+// index finds the few rules that are worth trying on an instruction, by its operation and those of its operands.
+type index [int(ir.NumOps) + int(ir.NumIntrinsics)][]*shelf
+
+// shelf is up to 64 rules with one root. Its tables hold sets of them, a bit for each.
+type shelf struct {
+	rules     []*Rule
+	commutes  bool
+	byOperand [3][ir.NumOps]uint64
+	byPred    [ir.SLE + 1]uint64
+}
+
+func rootKey(op ir.Op, id ir.Intrinsic) int {
+	if op == ir.OpCall {
+		return int(ir.NumOps) + int(id)
+	}
+	return int(op)
+}
+
+func newIndex(rules []*Rule) *index {
+	x := &index{}
+	for _, r := range rules {
+		root := r.syntax().left[0]
+		shelves := &x[rootKey(root.op, root.id)]
+		if n := len(*shelves); n == 0 || len((*shelves)[n-1].rules) == 64 {
+			*shelves = append(*shelves, &shelf{commutes: root.commutes()})
+		}
+		(*shelves)[len(*shelves)-1].add(r, root)
+	}
+	return x
+}
+
+func (s *shelf) add(r *Rule, root *term) {
+	bit := uint64(1) << len(s.rules)
+	s.rules = append(s.rules, r)
+	for i, arg := range root.args {
+		for op := range ir.NumOps {
+			if arg.admits(op) {
+				s.byOperand[i][op] |= bit
+			}
+		}
+	}
+	for pred := range s.byPred {
+		if !root.isCompare() || root.pred.variable != 0 || root.pred.literal == ir.Pred(pred) {
+			s.byPred[pred] |= bit
+		}
+	}
+}
+
+// admits reports whether a term may match a value with the given operation.
+func (t *term) admits(op ir.Op) bool {
+	switch {
+	case t.isInstruction():
+		return op == t.op
+	case t.constant:
+		return op == ir.OpInt || op == ir.OpSplat || op == ir.OpZero
+	case t.kind == variable || t.kind == reference:
+		return true
+	case t.kind == word:
+		return op == ir.OpZero || op == ir.OpUndef || op == ir.OpPoison
+	}
+	return op == ir.OpFloat || op == ir.OpSplat || op == ir.OpZero
+}
+
+func (s *shelf) candidates(v *ir.Value) uint64 {
+	args, pred := operands(v), ir.EQ
+	if v.Op == ir.OpICmp || v.Op == ir.OpFCmp {
+		pred = v.Pred
+	}
+	set := s.byPred[pred]
+	for i, arg := range args {
+		set &= s.byOperand[i][arg.Op]
+	}
+	if s.commutes {
+		set |= s.byPred[pred.Swapped()] & s.byOperand[0][args[1].Op] & s.byOperand[1][args[0].Op]
+	}
+	return set
+}
+
+func operands(v *ir.Value) []*ir.Value {
+	if v.Op == ir.OpCall {
+		return v.Args[1:]
+	}
+	return v.Args
+}
+
+// Find looks for the first rule that applies to an instruction, and leaves it in m. It changes nothing else.
+func (s *Set) Find(m *Match, v *ir.Value, q *analysis.Values) bool {
+	id := v.Intrinsic()
+	if v.Op == ir.OpCall && !isPlainCall(v, id) {
+		return false
+	}
+	for _, shelf := range s.index()[rootKey(v.Op, id)] {
+		for set := shelf.candidates(v); set != 0; set &= set - 1 {
+			if m.Try(shelf.rules[bits.TrailingZeros64(set)], v, q) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func isPlainCall(v *ir.Value, id ir.Intrinsic) bool {
+	return v.Intrinsic() == id && len(v.Bundles()) == 0 && !v.Flags.Has(ir.MustTail)
+}
