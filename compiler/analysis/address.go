@@ -1,37 +1,67 @@
 package analysis
 
 import (
+	"iter"
+
 	"misfold/compiler/analysis/apint"
 	"misfold/compiler/ir"
 )
 
-// GEPOffset is the bytes that a scalar getelementptr with constant indices adds, in the index width.
-// It also reports whether that sum is exact: it wrapped nowhere, as a signed number.
-func GEPOffset(layout *ir.Layout, gep *ir.Value) (offset apint.Int, exact, ok bool) {
-	if gep.ExprOp() != ir.OpGEP || !gep.Type.IsPtr() || gep.Text() != "" || IsScalable(gep.Elem) {
-		return offset, false, false
-	}
-	width, t := layout.IndexBits(gep.Type.AddrSpace), gep.Elem
-	offset, exact = apint.Zero(width), true
-	for i, arg := range gep.Args[1:] {
-		if arg.Op != ir.OpInt {
-			return offset, false, false
-		}
-		index, size := apint.Encoding(arg), uint64(0)
-		if i > 0 && t.Kind == ir.StructKind {
-			index, size, t = apint.One(width), layout.Offset(t, int(arg.Bits)), t.Fields[arg.Bits]
-		} else {
-			if i > 0 {
-				t = t.Elem
+// Step is one index of a getelementptr. It selects a field, or else counts elements.
+type Step struct {
+	Index  *ir.Value
+	Elem   *ir.Type // nil for a field
+	Offset uint64   // of the field
+}
+
+// Steps visits the indices of a getelementptr instruction or expression.
+func Steps(layout *ir.Layout, gep *ir.Value) iter.Seq[Step] {
+	return func(yield func(Step) bool) {
+		t := gep.Elem
+		for i, index := range gep.Args[1:] {
+			step := Step{Index: index}
+			switch {
+			case i == 0:
+				step.Elem = t
+			case t.Kind == ir.StructKind:
+				field, _ := apint.Of(index)
+				step.Offset, t = layout.Offset(t, int(field.Uint64())), t.Fields[field.Uint64()]
+			default:
+				step.Elem, t = t.Elem, t.Elem
 			}
-			size = layout.Size(t)
+			if !yield(step) {
+				return
+			}
 		}
-		step, scale := index.SExt(width), apint.New(width, size)
-		exact = exact && index.FitsSigned(width) && apint.New(64, size).FitsSigned(width) &&
-			!apint.Overflows(ir.OpMul, true, step, scale) && !apint.Overflows(ir.OpAdd, true, offset, step.Mul(scale))
-		offset = offset.Add(step.Mul(scale))
 	}
-	return offset, exact, true
+}
+
+// Bytes is what a step adds to an address, in the given index width, if its index is a constant.
+func (s Step) Bytes(layout *ir.Layout, width int) (apint.Int, bool) {
+	if s.Elem == nil {
+		return apint.New(width, s.Offset), true
+	}
+	index, ok := apint.Of(s.Index)
+	if !ok {
+		return index, false
+	}
+	return index.SExt(width).Mul(apint.New(width, layout.Size(s.Elem))), true
+}
+
+// GEPOffset is the bytes that a scalar getelementptr with constant indices adds, in the index width.
+func GEPOffset(layout *ir.Layout, gep *ir.Value) (offset apint.Int, ok bool) {
+	if gep.ExprOp() != ir.OpGEP || !gep.Type.IsPtr() || !gep.Args[len(gep.Args)-1].IsConst() || gep.Text() != "" || IsScalable(gep.Elem) {
+		return offset, false
+	}
+	offset = apint.Zero(layout.IndexBits(gep.Type.AddrSpace))
+	for step := range Steps(layout, gep) {
+		bytes, ok := step.Bytes(layout, offset.Width())
+		if !ok {
+			return offset, false
+		}
+		offset = offset.Add(bytes)
+	}
+	return offset, true
 }
 
 // SplitAddress strips getelementptrs with constant indices from a scalar pointer, and sums their offsets.
@@ -39,7 +69,7 @@ func SplitAddress(layout *ir.Layout, ptr *ir.Value) (base *ir.Value, offset int6
 	const maxSteps = 8
 	sum := apint.Zero(layout.IndexBits(ptr.Type.AddrSpace))
 	for range maxSteps {
-		step, _, ok := GEPOffset(layout, ptr)
+		step, ok := GEPOffset(layout, ptr)
 		if !ok || !sum.Add(step).FitsSigned(64) {
 			break
 		}

@@ -34,7 +34,7 @@ func (q *Values) defined(v *ir.Value, noPoison, noUndef bool, depth int) bool {
 			return false
 		}
 	}
-	if q.attr(v, ir.NoUndef) != nil {
+	if q.Attr(v, ir.NoUndef) != nil {
 		return true
 	}
 	if v.IsConst() && v.Op != ir.OpExpr {

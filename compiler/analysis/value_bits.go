@@ -101,7 +101,7 @@ func castBits(v *ir.Value, x bits, width int) bits {
 // opaqueBits is for parameters, loads, calls and allocas.
 func (q *Values) opaqueBits(v *ir.Value, width, depth int) bits {
 	if v.Type.Scalar().IsPtr() {
-		if attr := q.attr(v, ir.AlignAttr); attr != nil {
+		if attr := q.Attr(v, ir.AlignAttr); attr != nil {
 			return aligned(width, attr.Int)
 		}
 		if v.Op == ir.OpAlloca {
@@ -185,22 +185,16 @@ func recurrenceBits(next *ir.Value, start, step Known) Known {
 
 // addressBits finds the alignment of a getelementptr.
 func (q *Values) addressBits(gep *ir.Value, base bits, depth int) bits {
-	zeros, t, width := base.TrailingZeros(), gep.Elem, base.Width()
-	for i, index := range gep.Args[1:] {
-		if zeros == 0 {
-			break
-		}
-		if i > 0 && t.Kind == ir.StructKind {
-			field, _ := apint.Of(index)
-			zeros = min(zeros, apint.New(width, q.Layout().Offset(t, int(field.Uint64()))).TrailingZeros())
-			t = t.Fields[field.Uint64()]
-			continue
-		}
-		if i > 0 {
-			t = t.Elem
-		}
-		if !index.IsZero() {
-			zeros = min(zeros, apint.New(width, q.Layout().Size(t)).TrailingZeros()+q.bitsAt(index, gep, depth-1).TrailingZeros())
+	zeros, width := base.TrailingZeros(), base.Width()
+	if zeros == 0 {
+		return noBits(width)
+	}
+	for step := range Steps(q.Layout(), gep) {
+		if step.Elem == nil {
+			zeros = min(zeros, apint.New(width, step.Offset).TrailingZeros())
+		} else if !step.Index.IsZero() {
+			scale := apint.New(width, q.Layout().Size(step.Elem))
+			zeros = min(zeros, scale.TrailingZeros()+q.bitsAt(step.Index, gep, depth-1).TrailingZeros())
 		}
 	}
 	return bitsOf(knownZeros(apint.LowBits(width, zeros)))

@@ -194,12 +194,12 @@ func (q *Values) isObject(v *ir.Value) bool {
 	case v.Op == ir.OpLoad:
 		return v.Meta("nonnull") != nil
 	}
-	return q.attr(v, ir.NonNull) != nil ||
-		!nullIsValid && (q.attr(v, ir.Dereferenceable) != nil || q.attr(v, ir.ByVal) != nil)
+	return q.Attr(v, ir.NonNull) != nil ||
+		!nullIsValid && (q.Attr(v, ir.Dereferenceable) != nil || q.Attr(v, ir.ByVal) != nil)
 }
 
-// attr finds an attribute of a parameter or of the result of a call.
-func (q *Values) attr(v *ir.Value, name ir.AttrName) *ir.Attr {
+// Attr finds an attribute of a parameter or of the result of a call.
+func (q *Values) Attr(v *ir.Value, name ir.AttrName) *ir.Attr {
 	switch {
 	case v.Op == ir.OpParam:
 		return q.paramAttrs(v).Get(name)

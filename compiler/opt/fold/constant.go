@@ -190,7 +190,7 @@ func (c folder) address(args []*ir.Value) *ir.Value {
 	}
 	expr := ir.Expr(ir.OpGEP, c.v.Type, args...)
 	expr.Elem = c.v.Elem
-	if _, _, ok := analysis.GEPOffset(c.layout, expr); !ok {
+	if _, ok := analysis.GEPOffset(c.layout, expr); !ok {
 		return nil
 	}
 	base, offset := analysis.SplitAddress(c.layout, expr)

@@ -6,6 +6,7 @@ import (
 	"misfold/compiler/analysis"
 	"misfold/compiler/analysis/apint"
 	"misfold/compiler/ir"
+	"misfold/compiler/opt/rules"
 )
 
 // Reason names the way in which a stand-in was found.
@@ -27,12 +28,18 @@ func (r Reason) String() string {
 // Simplify is a constant, or a value that is available at v, that can replace all uses of the instruction v; or nil.
 // The answer may rest on facts that hold only where v stands. A call may still have to run.
 func Simplify(v *ir.Value, q *analysis.Values) *ir.Value {
-	simpler, _ := Explain(v, q)
+	var m rules.Match
+	if rules.Identities.Find(&m, v, q) {
+		if same := m.Build(); same != v {
+			return same
+		}
+	}
+	simpler, _ := WithoutRules(v, q)
 	return simpler
 }
 
-// Explain is Simplify with its reason.
-func Explain(v *ir.Value, q *analysis.Values) (*ir.Value, Reason) {
+// WithoutRules is the part of Simplify that is not [rules.Identities], with the reason for its answer.
+func WithoutRules(v *ir.Value, q *analysis.Values) (*ir.Value, Reason) {
 	if v.Type.IsVoid() || v.Flags.Has(ir.MustTail) || v.Op.IsTerminator() {
 		return nil, 0
 	}
