@@ -236,7 +236,9 @@ func (ty *typer) compact(roots []*term) {
 	}
 	for _, root := range roots {
 		root.walk(func(t *term) {
-			if t.kind != predicate {
+			if t.kind == predicate {
+				t.class = 0 // it has no type
+			} else {
 				t.class = assign(t.class, false)
 			}
 		})
