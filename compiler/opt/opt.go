@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"misfold/compiler/opt/instcombine"
 	"misfold/compiler/opt/pass"
 	"misfold/compiler/opt/scalar"
 )
@@ -13,6 +14,8 @@ import (
 // Passes lists every pass.
 func Passes() []*pass.Pass {
 	return []*pass.Pass{
+		instcombine.Pass,
+		instcombine.Simplify,
 		scalar.DCE,
 	}
 }
@@ -20,6 +23,7 @@ func Passes() []*pass.Pass {
 // O2 is the standard pipeline.
 func O2() Pipeline {
 	return Pipeline{
+		instcombine.Pass,
 		scalar.DCE,
 	}
 }
