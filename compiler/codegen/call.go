@@ -106,7 +106,8 @@ func (s *Selector) emitCall(in mir.Inst, callee *ir.Global, signature *legalize.
 	if s.assignResults(signature); convention.Call == nil {
 		s.Emit(in)
 	} else {
-		convention.Call(s, in, &CallSite{callee, &s.args, &s.results})
+		s.site = CallSite{callee, signature, &s.args, &s.results}
+		convention.Call(s, in, &s.site)
 	}
 }
 
@@ -124,7 +125,8 @@ func (s *Selector) ret(values []*ir.Value) {
 	if convention.Return == nil {
 		s.Emit(in)
 	} else {
-		convention.Return(s, in)
+		s.site = CallSite{s.source.Global, signature, &s.params, &s.results}
+		convention.Return(s, in, &s.site)
 	}
 }
 

@@ -24,15 +24,16 @@ type Convention struct {
 	Call func(s *Selector, call mir.Inst, site *CallSite)
 
 	// Return, if not nil, does the same for a mir.Ret.
-	Return func(s *Selector, ret mir.Inst)
+	Return func(s *Selector, ret mir.Inst, site *CallSite)
 
 	// TailCalls, if not nil, reports whether a jump can replace a call. An indirect one has no callee.
 	TailCalls func(callee *ir.Global) bool
 }
 
-// CallSite describes a call to [Convention.Call].
+// CallSite describes a call to [Convention.Call], or the function itself to [Convention.Return].
 type CallSite struct {
 	Callee             *ir.Global // nil if the call is indirect, or to a helper
+	Signature          *legalize.Signature
 	Arguments, Results *Assignment
 }
 

@@ -32,6 +32,7 @@ type Selector struct {
 	current   *ir.Value
 
 	params, args, results Assignment
+	site                  CallSite
 	stackArgs, saveArea   *ir.Value // allocas that stand for those places, if there is a va_start
 	dynamicAllocas        []*ir.Value
 	tableCases            map[*ir.Value][]int

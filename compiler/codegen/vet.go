@@ -18,7 +18,7 @@ func (u *unit) vet() {
 	case len(m.Asm) > 0:
 		u.refuse("module-level assembly")
 	case m.Layout.Text == "":
-		m.Layout = layout
+		m.SetLayout(layout)
 	case m.Layout.BigEndian != layout.BigEndian || m.Layout.PointerBits(0) != layout.PointerBits(0) ||
 		m.Layout.IndexBits(0) != layout.IndexBits(0):
 		u.refuse("a data layout that is not " + u.target.Name + "'s")

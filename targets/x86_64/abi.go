@@ -1,0 +1,165 @@
+package x86_64
+
+import (
+	"misfold/compiler/codegen"
+	"misfold/compiler/codegen/legalize"
+	"misfold/compiler/codegen/mir"
+	"misfold/compiler/ir"
+)
+
+var (
+	intArgs      = []mir.Reg{rdi, rsi, rdx, rcx, r8, r9}
+	floatArgs    = xmm[:8]
+	intResults   = []mir.Reg{rax, rdx, rcx}
+	floatResults = xmm[:4]
+)
+
+var convention = codegen.Convention{
+	Arguments:      assignArguments,
+	Results:        assignResults,
+	Callee:         r11,
+	ReturnsPointer: rax,
+	Call:           call,
+	Return:         ret,
+	VarArgs:        codegen.VarArgs{ListWords: 3, SaveArea: saveAreaSize, Spare: spare, Start: vaStart, Next: vaNext},
+}
+
+// isPacked reports whether a part is half of what travels in one xmm register.
+func isPacked(p *legalize.Part) bool {
+	return p.Type == ir.I64 && (p.Leaf.IsVector() || p.Leaf == ir.FP128)
+}
+
+func assignArguments(a *codegen.Assignment, parts []legalize.Part) {
+	for i := range parts {
+		p := &parts[i]
+		switch size, align := codegen.ByVal(p, layout); {
+		case align != 0:
+			a.Add(codegen.Location{Offset: a.Reserve(max((size+7)&^7, 8), max(align, 8))})
+		case isPacked(p):
+			assignPacked(a, p, floatArgs)
+		case p.Type.IsVector():
+			a.Add(a.RegisterOrStack(a.NextFloat(floatArgs), 16, 16))
+		case p.Type.IsFloat():
+			a.Add(a.RegisterOrStack(a.NextFloat(floatArgs), 8, 8))
+		case p.Whole == ir.I128 && p.Piece == 0 && a.Ints+2 > len(intArgs):
+			a.Add(codegen.Location{Offset: a.Reserve(8, 16)})
+		case p.Whole == ir.I128 && p.Piece == 1 && a.Locations[i-1].Reg == mir.None:
+			a.Add(codegen.Location{Offset: a.Reserve(8, 8)})
+		default:
+			a.Add(a.RegisterOrStack(a.NextInt(intArgs), 8, 8))
+		}
+	}
+}
+
+func assignPacked(a *codegen.Assignment, p *legalize.Part, regs []mir.Reg) {
+	l := codegen.Location{Within: 8}
+	if p.Piece%2 == 0 {
+		l = a.RegisterOrStack(a.NextFloat(regs), 16, 16)
+	}
+	l.How = codegen.Packed
+	a.Add(l)
+}
+
+func assignResults(a *codegen.Assignment, parts []legalize.Part) {
+	for i := range parts {
+		switch p := &parts[i]; {
+		case isPacked(p):
+			assignPacked(a, p, floatResults)
+		case p.Type.IsFloat() || p.Type.IsVector():
+			a.Add(a.RegisterOrStack(a.NextFloat(floatResults), 8, 8))
+		default:
+			a.Add(a.RegisterOrStack(a.NextInt(intResults), 8, 8))
+		}
+	}
+}
+
+func fitsResult(parts []legalize.Part) bool {
+	var a codegen.Assignment
+	assignResults(&a, parts)
+	return a.Stack == 0
+}
+
+// x87Results are the floats and doubles among the results that llc returns on the x87 stack: those that miss xmm0 and xmm1.
+// That quiets a signalling NaN. So we return them in the next xmm registers as well, for callers that know us.
+func x87Results(parts []legalize.Part, results *codegen.Assignment) (moves []mir.Inst) {
+	for i, l := range results.Locations {
+		if t := parts[i].Leaf; l.Reg > xmm[1] && (t == ir.Float || t == ir.Double) {
+			moves = append(moves, mir.Inst{Size: uint8(t.Bits / 8), Dst: l.Reg})
+		}
+	}
+	return moves
+}
+
+func call(s *codegen.Selector, in mir.Inst, site *codegen.CallSite) {
+	if site.Arguments.Variadic {
+		in.Reads |= mir.SetOf(s.CopyTo(rax, s.Int(int64(site.Arguments.Floats), 4), 4))
+	}
+	if s.Emit(in); in.Op == mir.TailCall {
+		return
+	}
+	isOurs := site.Callee != nil && !site.Callee.IsDeclaration() && !site.Callee.Linkage.IsInterposable()
+	for _, move := range x87Results(site.Signature.Results, site.Results) {
+		if move.Op = fromX87; isOurs {
+			move.Dst = mir.None
+		}
+		s.Emit(move)
+	}
+}
+
+func ret(s *codegen.Selector, in mir.Inst, site *codegen.CallSite) {
+	moves := x87Results(site.Signature.Results, site.Results)
+	for i := len(moves) - 1; i >= 0; i-- {
+		s.Emit(mir.Inst{Op: toX87, Size: moves[i].Size, Src: mir.Srcs(moves[i].Dst)})
+	}
+	s.Emit(in)
+}
+
+// The save area holds the integer argument registers, and then the float ones.
+const (
+	savedFloats  = 6 * 8
+	saveAreaSize = savedFloats + 8*16
+)
+
+// The fields of a va_list.
+const (
+	nextInt     = 0
+	nextFloat   = 4
+	nextOnStack = 8
+	saveAreaAt  = 16
+)
+
+func spare(named *codegen.Assignment) (spare []codegen.Location) {
+	for i := named.Ints; i < len(intArgs); i++ {
+		spare = append(spare, codegen.Location{Reg: intArgs[i], Offset: 8 * int64(i)})
+	}
+	for i := named.Floats; i < len(floatArgs); i++ {
+		spare = append(spare, codegen.Location{Reg: floatArgs[i], Offset: savedFloats + 16*int64(i)})
+	}
+	return spare
+}
+
+func vaStart(b ir.Builder, list, saveArea, stack *ir.Value, named *codegen.Assignment) {
+	b.Store(ir.ConstInt(ir.I32, 8*int64(named.Ints)), b.Offset(list, nextInt), 4)
+	b.Store(ir.ConstInt(ir.I32, savedFloats+16*int64(named.Floats)), b.Offset(list, nextFloat), 4)
+	b.Store(b.Offset(stack, named.Stack), b.Offset(list, nextOnStack), 8)
+	b.Store(saveArea, b.Offset(list, saveAreaAt), 8)
+}
+
+func vaNext(b ir.Builder, arg *ir.Value) *ir.Value {
+	list := arg.Args[0]
+	field, step, limit := b.Offset(list, nextInt), int64(8), int64(savedFloats)
+	align := max(arg.Align(), layout.Align(arg.Type))
+	if arg.Type.IsFloat() || arg.Type.IsVector() {
+		field, step, limit = b.Offset(list, nextFloat), 16, saveAreaSize
+	}
+	offset, stack := b.Load(ir.I32, field, 4), b.Load(ir.Ptr, b.Offset(list, nextOnStack), 8)
+	saved := b.GEP(ir.I8, b.Load(ir.Ptr, b.Offset(list, saveAreaAt), 8), b.Cast(ir.OpZExt, offset, ir.I64))
+	isSaved, onStack := b.Cmp(ir.ULT, offset, ir.ConstInt(ir.I32, limit)), stack
+	if align > 8 {
+		onStack = codegen.AlignedUp(b, stack, align)
+	}
+	b.Store(b.Select(isSaved, b.Binary(ir.OpAdd, offset, ir.ConstInt(ir.I32, step)), offset), field, 4)
+	after := b.Offset(onStack, int64(max(layout.Size(arg.Type), 8)))
+	b.Store(b.Select(isSaved, stack, after), b.Offset(list, nextOnStack), 8)
+	return b.Select(isSaved, saved, onStack)
+}
