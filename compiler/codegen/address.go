@@ -24,9 +24,6 @@ func (s *Selector) Address(ptr *ir.Value, size uint8) mir.Address {
 }
 
 func (s *Selector) foldAddress(ptr *ir.Value, size uint8) (mir.Address, bool) {
-	if ptr.Type.AddrSpace != 0 {
-		s.refuse("the type " + ptr.Type.String())
-	}
 	base, offset := peelOffset(ptr, 0)
 	if base.Op == ir.OpGEP && s.IsNearby(base) {
 		root, rootOffset := peelOffset(base.Args[0], offset)

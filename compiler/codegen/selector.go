@@ -271,9 +271,6 @@ func ClassOf(t *ir.Type) mir.Class {
 func (s *Selector) SizeOf(t *ir.Type) uint8 {
 	switch {
 	case t.IsPtr():
-		if t.AddrSpace != 0 {
-			s.refuse("the type " + t.String())
-		}
 		return s.target.Machine.WordSize
 	case t == ir.I1:
 		return 4

@@ -12,7 +12,8 @@ import (
 )
 
 type commands struct {
-	Opt optCommand `cmd:"" help:"Run the built-in optimiser."`
+	Compile compileCommand `cmd:"" help:"Compile to an ELF object, or to a listing."`
+	Opt     optCommand     `cmd:"" help:"Run the built-in optimiser."`
 }
 
 // exitStatus is an error that ends a command with no further message.
