@@ -289,7 +289,9 @@ func (l *lexer) bare(c byte) {
 		l.number()
 	case keywordBytes[c]:
 		l.tok.kind, l.tok.text = wordToken, l.run(keywordBytes)
-		if (c == 'u' || c == 's') && strings.HasPrefix(text[1:], "0x") {
+		if end := digitBytes.span(text, 1); c == 'i' && end > 1 { // i8addrspace(1)* is two words
+			l.tok.text, l.at = text[:end], l.tok.start+end
+		} else if (c == 'u' || c == 's') && strings.HasPrefix(text[1:], "0x") {
 			l.tok.kind = intToken
 		}
 	case c == '$':

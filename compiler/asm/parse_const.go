@@ -211,8 +211,7 @@ func (p *parser) expression() *ir.Value {
 	if inRange != "" {
 		c.SetInRange(inRange)
 	}
-	p.noteExpression(c)
-	return c
+	return p.upgradeExpression(c)
 }
 
 type blockAddressUse struct {

@@ -1,6 +1,10 @@
 package asm
 
-import "misfold/compiler/ir"
+import (
+	"cmp"
+
+	"misfold/compiler/ir"
+)
 
 func (p *parser) module() {
 	for p.tok.kind != endToken {
@@ -229,7 +233,13 @@ func (p *parser) aliasee(g *ir.Global) {
 		g.Kind = ir.IFunc
 	}
 	pos := p.tok.pos
-	switch g.ValueType = p.anyType(); {
+	if p.atType() {
+		g.ValueType = p.anyType()
+	}
+	switch {
+	case g.ValueType == nil: // before LLVM 3.8, a cast stood alone
+		g.Init = p.expression()
+		g.ValueType = cmp.Or(p.pointee, ir.I8)
 	case !p.accept(","):
 		g.ValueType, g.Init = p.omittedType(), p.constant(g.ValueType)
 	case p.atType():

@@ -12,10 +12,12 @@ import (
 
 // legacy is what the parser tracks for the sake of older files.
 type legacy struct {
-	pointee     *ir.Type // what the last type read points at, if it was a typed pointer or a vector of them
-	statesTypes bool     // a load or getelementptr has stated its type, so the file is from LLVM 3.7 or later
-	resultNamed bool     // the instruction at hand has a name
-	removedExpr bool     // the file has a constant expression that LLVM 22 lacks
+	pointee       *ir.Type // what the last type read points at, if it was a typed pointer or a vector of them
+	typedPointers bool
+	lifetimes     []oldLifetime
+	statesTypes   bool // a load or getelementptr has stated its type, so the file is from LLVM 3.7 or later
+	resultNamed   bool // the instruction at hand has a name
+	removedExpr   bool // the file has a constant expression that LLVM 22 lacks
 }
 
 func oldSimpleType(word string) *ir.Type {
@@ -32,7 +34,7 @@ func (p *parser) typedPointer(pointee *ir.Type) *ir.Type {
 	}
 	space := p.addressSpace(0)
 	p.expect("*")
-	p.pointee = pointee
+	p.pointee, p.typedPointers = pointee, true
 	return ir.PtrIn(space)
 }
 
@@ -61,26 +63,13 @@ func (p *parser) statesCalleeType(pointee *ir.Type, callee *ir.Value, params []*
 
 // argumentAttrs is valueAttrs for a call. Since LLVM 14, an indirect operand of inline assembly states its type.
 func (p *parser) argumentAttrs(callee *ir.Value, i int) ir.Attrs {
-	const elementType = "elementtype"
 	pointee, attrs := p.pointee, p.valueAttrs()
-	if callee.Op == ir.OpAsm && pointee != nil && !attrs.Has(elementType) && isIndirectOperand(callee.Text(), i) {
-		attrs = append(attrs, ir.Attr{Name: elementType, Type: pointee})
+	if callee.Op == ir.OpAsm && pointee != nil && !attrs.Has(ir.ElementType) {
+		if indirect, _ := ir.AsmOperands(callee); i < len(indirect) && indirect[i] {
+			attrs = append(attrs, ir.Attr{Name: ir.ElementType, Type: pointee})
+		}
 	}
 	return attrs
-}
-
-func isIndirectOperand(asm string, i int) bool {
-	constraints := asm[strings.LastIndexByte(asm[:len(asm)-1], '"')+1:]
-	for constraint := range strings.SplitSeq(constraints, ",") {
-		indirect := strings.HasPrefix(strings.TrimPrefix(constraint, "="), "*")
-		if !indirect && strings.HasPrefix(constraint, "=") {
-			continue // a result, not an operand
-		}
-		if i--; i < 0 {
-			return indirect
-		}
-	}
-	return false
 }
 
 // oldPersonality moves the personality from a landingpad, where it stood before LLVM 3.7, to the function.

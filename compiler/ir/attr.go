@@ -16,6 +16,7 @@ const (
 	DeadOnUnwind          AttrName = "dead_on_unwind"
 	Dereferenceable       AttrName = "dereferenceable"         // Int
 	DereferenceableOrNull AttrName = "dereferenceable_or_null" // Int
+	ElementType           AttrName = "elementtype"             // Type
 	ImmArg                AttrName = "immarg"
 	Initializes           AttrName = "initializes" // Bounds, as i64 pairs
 	InlineHint            AttrName = "inlinehint"

@@ -1,5 +1,7 @@
 package ir
 
+import "strings"
+
 // Callee is the function that v calls directly and with its own signature, and nil otherwise.
 func (v *Value) Callee() *Func {
 	if !v.Op.IsCall() {
@@ -73,4 +75,20 @@ func (v *Value) CallEffects() MemoryEffects {
 		effects &= f.Attrs.Func.MemoryEffects() & f.Intrinsic.Effects()
 	}
 	return effects
+}
+
+// AsmOperands reads the constraints of an OpAsm: for each argument whether it is indirect, and how many labels follow.
+func AsmOperands(asm *Value) (indirect []bool, labels int) {
+	text := strings.TrimSuffix(asm.Text(), `"`)
+	for constraint := range strings.SplitSeq(text[strings.LastIndexByte(text, '"')+1:], ",") {
+		switch rest, isOutput := strings.CutPrefix(constraint, "="); {
+		case strings.HasPrefix(rest, "*"):
+			indirect = append(indirect, true)
+		case strings.HasPrefix(rest, "!"):
+			labels++
+		case !isOutput && rest != "" && rest[0] != '~':
+			indirect = append(indirect, false)
+		}
+	}
+	return indirect, labels
 }

@@ -117,6 +117,16 @@ func mangled(t *Type) string {
 		return "nxv" + strconv.Itoa(t.Len) + mangled(t.Elem)
 	case t.IsVector():
 		return "v" + strconv.Itoa(t.Len) + mangled(t.Elem)
+	case t.Kind == ArrayKind:
+		return "a" + strconv.Itoa(t.Len) + mangled(t.Elem)
+	case t.Named:
+		return "s_" + t.Name + "s"
+	case t.Kind == StructKind:
+		name := "sl_"
+		for _, field := range t.Fields {
+			name += mangled(field)
+		}
+		return name + "s"
 	}
 	return t.String()
 }

@@ -26,21 +26,55 @@ func (e *Error) Error() string {
 }
 
 // Module checks a whole module. The error, if any, is an *Error.
-func Module(m *ir.Module) error {
-	for f := range m.Definitions() {
-		if err := Func(f); err != nil {
-			return err
-		}
+func Module(m *ir.Module) (err error) {
+	c := checker{m: m}
+	defer catch(&err)
+	for g := range m.All() {
+		c.global(g)
 	}
+	c.namedMetadata()
 	return nil
 }
 
 // Func checks one function. The error, if any, is an *Error.
-func Func(f *ir.Func) error {
-	for _, b := range f.Blocks {
-		if b.Terminator() == nil {
-			return &Error{Pos: b.Pos, Global: f.Global, Cause: "a block does not end in a terminator"}
-		}
-	}
+func Func(f *ir.Func) (err error) {
+	c := checker{m: f.Module}
+	defer catch(&err)
+	c.global(f.Global)
 	return nil
+}
+
+// checker stops at the first fault by a panic with an *Error, so each check may rely on those before it.
+type checker struct {
+	m  *ir.Module
+	at Error // where the check has got to
+
+	f           *ir.Func
+	dom         *ir.DomTree // nil while f has one block
+	links       []link      // by value ID
+	edges       []edge      // by block ID
+	landingType *ir.Type
+	shapes      map[*ir.Type]shape
+}
+
+func catch(err *error) {
+	switch fault := recover().(type) {
+	case nil:
+	case *Error:
+		*err = fault
+	default:
+		panic(fault)
+	}
+}
+
+func (c *checker) fail(format string, args ...any) {
+	fault := c.at
+	fault.Cause = fmt.Sprintf(format, args...)
+	panic(&fault)
+}
+
+func (c *checker) require(holds bool, format string, args ...any) {
+	if !holds {
+		c.fail(format, args...)
+	}
 }
