@@ -18,9 +18,9 @@ type Emitter struct {
 	// Other is added to the st_other of the function's symbol.
 	Other uint8
 
-	target  *Target
-	unit    *unit
-	scratch mir.Inst
+	target *Target
+	unit   *unit
+	nested []mir.Inst // holds the arguments of Inst, which would otherwise be allocated
 
 	block, next *mir.Block
 	gaps        []gap
@@ -40,8 +40,10 @@ type Jump struct {
 
 // Inst encodes an instruction whose registers are physical, and whose address is not on the stack by name.
 func (e *Emitter) Inst(in mir.Inst) {
-	e.scratch = in
-	e.target.Encoding.Inst(e, &e.scratch)
+	depth := len(e.nested)
+	e.nested = append(e.nested, in)
+	e.target.Encoding.Inst(e, &e.nested[depth])
+	e.nested = e.nested[:depth]
 }
 
 // Word appends 32 bits in the target's order of bytes.
@@ -121,7 +123,7 @@ func destination(b *mir.Block) *mir.Block {
 func (e *Emitter) emitFunc(u *unit, code *mir.Func, frame *Frame, tables []jumpTable) {
 	*e = Emitter{
 		Code: e.Code[:0], Relocs: e.Relocs[:0], Frame: frame, target: u.target, unit: u,
-		gaps: e.gaps[:0], labels: append(e.labels[:0], make([]label, len(code.Blocks))...), spare: e.spare,
+		gaps: e.gaps[:0], labels: append(e.labels[:0], make([]label, len(code.Blocks))...), spare: e.spare, nested: e.nested,
 	}
 	frame.prologue(e)
 	for e.block = code.Blocks[0]; e.block != nil; e.block = e.next {
