@@ -62,6 +62,7 @@ func (s *Selector) reset(u *unit, f *legalize.Func, code *mir.Func, d *door.Door
 func (s *Selector) selectAll() {
 	order := s.source.ReversePostorder()
 	s.values = append(s.values[:0], make([]valueState, s.source.NumValues())...)
+	s.insts = slices.Grow(s.insts, s.source.NumValues()*5/4)
 	s.blocks = append(s.blocks[:0], make([]*mir.Block, s.source.NumBlocks())...)
 	for _, b := range order {
 		s.blocks[b.ID] = s.code.NewBlock()

@@ -36,17 +36,17 @@ func (a *Allocator) assignAll() {
 			first = v.numUses
 		}
 	}
-	keys := make([]uint64, len(a.intervals))
+	a.keys = zeroed(a.keys, len(a.intervals))
 	for i := range a.intervals {
 		span := hull(a.intervals[i].segments)
 		rank := math.MaxInt32 - uint64(span.start)
 		if a.block(span.start) != a.block(span.end-1) {
 			rank = math.MaxInt32 + uint64(length(a.intervals[i].segments))
 		}
-		keys[i] = ^rank<<32 | uint64(i)
+		a.keys[i] = ^rank<<32 | uint64(i)
 	}
-	slices.Sort(keys)
-	for _, key := range keys {
+	slices.Sort(a.keys)
+	for _, key := range a.keys {
 		for a.queue = append(a.queue[:0], int32(key)); len(a.queue) > 0; {
 			last := len(a.queue) - 1
 			next := a.queue[last]

@@ -64,6 +64,8 @@ type Allocator struct {
 
 	segmentPool []segment
 	grouped     []use
+	runs        []segment
+	keys        []uint64
 
 	moves, edgeMoves []move
 	shuffler         shuffler
@@ -111,14 +113,23 @@ func (a *Allocator) reset(f *mir.Func, options Options) {
 			a.order[class] = append(slices.Clone(regs[:starvedRegisters-1]), regs[len(regs)-1])
 		}
 	}
+	a.shuffler.parking, a.shuffler.shelter = f.NewReg(a.widestClass()), f.NewReg(a.widestClass())
 	a.values = zeroed(a.values, len(f.Regs))
-	a.calls, a.uses, a.intervals = a.calls[:0], a.uses[:0], a.intervals[:0]
-	a.segmentPool, a.code = a.segmentPool[:0], a.code[:0]
+	a.shuffler.reset(len(f.Regs))
+	a.calls, a.segmentPool = a.calls[:0], a.segmentPool[:0]
 	a.moves, a.edgeMoves, a.steps = a.moves[:0], a.edgeMoves[:0], nil
 }
 
 // zeroed is n zeros, in the memory of s if that is large enough.
-func zeroed[T any](s []T, n int) []T { return append(s[:0], make([]T, n)...) }
+func zeroed[T any](s []T, n int) []T { return append(withRoom(s, n), make([]T, n)...) }
+
+// withRoom is an empty slice that takes n elements without growing, which append does slowly.
+func withRoom[T any](s []T, n int) []T {
+	if cap(s) < n {
+		return make([]T, 0, max(n, 2*cap(s)))
+	}
+	return s[:0]
+}
 
 func (a *Allocator) number() {
 	a.starts, a.blockAt = a.starts[:0], a.blockAt[:0]
@@ -130,6 +141,7 @@ func (a *Allocator) number() {
 	}
 	a.starts = append(a.starts, 2*int32(len(a.blockAt)))
 	a.occupancy.reset(2 * len(a.blockAt))
+	a.uses, a.intervals = withRoom(a.uses, 3*len(a.blockAt)), withRoom(a.intervals, 2*len(a.blockAt))
 }
 
 func (a *Allocator) block(pos int32) *mir.Block { return a.blockAt[pos/2] }

@@ -19,7 +19,7 @@ type rewriter struct {
 // rewrite replaces virtual registers and adds the moves. New blocks go at the end of the function,
 // and the result is the order in which all belong.
 func (a *Allocator) rewrite() []*mir.Block {
-	a.prepareShuffles()
+	a.code = withRoom(a.code, len(a.blockAt)*5/4+len(a.moves)+2*len(a.edgeMoves))
 	blocks := a.f.Blocks
 	w := rewriter{Allocator: a, pending: a.moves, pendingEdges: a.edgeMoves}
 	if a.Check {

@@ -10,19 +10,18 @@ type shuffler struct {
 	before, after int32   // the positions on either side of the moves
 	holding       mir.Reg // the register that breaks the current cycle
 
-	parking, shelter mir.Reg // slots for a value in a cycle, and for one whose register is borrowed
+	parking, shelter mir.Reg // their homes hold a value in a cycle, and one whose register is borrowed
 }
 
-// prepareShuffles adds the two slots that shuffles may need, as the homes of values that do not exist.
-func (a *Allocator) prepareShuffles() {
-	widest := mir.Float
+func (s *shuffler) reset(places int) {
+	s.readers, s.writer = zeroed(s.readers, places), zeroed(s.writer, places)
+}
+
+func (a *Allocator) widestClass() mir.Class {
 	if len(a.order[mir.Vector]) > 0 {
-		widest = mir.Vector
+		return mir.Vector
 	}
-	s := &a.shuffler
-	s.parking, s.shelter = a.f.NewReg(widest), a.f.NewReg(widest)
-	a.values = append(a.values, value{}, value{})
-	s.readers, s.writer = zeroed(s.readers, len(a.values)), zeroed(s.writer, len(a.values))
+	return mir.Float
 }
 
 // shuffle emits moves that happen at once, between two positions.

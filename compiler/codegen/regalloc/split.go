@@ -102,28 +102,30 @@ func (a *Allocator) holesForCalls(it interval) (holes []segment) {
 // splitBetweenUses keeps only runs of uses. A run ends at a call or where paths join; if that leaves
 // the interval whole, it ends at each distance between uses that is not below the mean.
 func (a *Allocator) splitBetweenUses(it interval) {
-	var instructions []int32
+	instructions := a.touched[:0]
 	for _, u := range it.uses {
 		instructions = append(instructions, instruction(u.pos).start)
 	}
-	instructions = slices.Compact(instructions)
-	runs := runsOf(instructions, a.isObstructed)
+	a.touched, instructions = instructions, slices.Compact(instructions)
+	runs := a.runsOf(instructions, a.isObstructed)
 	if span := hull(it.segments); len(runs) == 1 && runs[0].start <= span.start && span.end <= runs[0].end {
 		mean := (runs[0].end - 2 - runs[0].start) / int32(len(instructions)-1)
-		runs = runsOf(instructions, func(between segment) bool { return between.end-between.start >= mean })
+		runs = a.runsOf(instructions, func(between segment) bool { return between.end-between.start >= mean })
 	}
 	for _, run := range slices.Backward(runs) {
 		a.enqueueWithin(it, run)
 	}
 }
 
-func runsOf(instructions []int32, ends func(between segment) bool) (runs []segment) {
+func (a *Allocator) runsOf(instructions []int32, ends func(between segment) bool) []segment {
+	runs := a.runs[:0]
 	for i, pos := range instructions {
 		if i == 0 || ends(segment{instructions[i-1], pos}) {
 			runs = append(runs, segment{start: pos})
 		}
 		runs[len(runs)-1].end = pos + 2
 	}
+	a.runs = runs
 	return runs
 }
 
