@@ -141,6 +141,7 @@ func (l *lexer) next() {
 		if l.byteAt(l.at) == ':' {
 			l.tok.kind = labelToken
 			l.at++
+			l.requireName()
 		}
 	default:
 		l.bare(c)
@@ -257,15 +258,20 @@ func (l *lexer) name(kind tokenKind) {
 	l.tok.kind = kind
 	switch c := l.byteAt(l.at); {
 	case c == '"':
-		if l.tok.text = l.quoted(); strings.Contains(l.tok.text, "\x00") {
-			l.fail("a name cannot hold a zero byte")
-		}
+		l.tok.text = l.quoted()
+		l.requireName()
 	case digitBytes[c]:
 		l.tok.text, l.tok.numbered = l.run(digitBytes), true
 	case nameBytes[c]:
 		l.tok.text = l.run(nameBytes)
 	default:
 		l.fail("expected a name after '%c'", l.src[l.at-1])
+	}
+}
+
+func (l *lexer) requireName() {
+	if strings.Contains(l.tok.text, "\x00") {
+		l.fail("a name cannot hold a zero byte")
 	}
 }
 

@@ -1,11 +1,6 @@
 package asm
 
-import (
-	"slices"
-	"strings"
-
-	"misfold/compiler/ir"
-)
+import "misfold/compiler/ir"
 
 func (p *parser) numberedNode() *symbol[*ir.Metadata] {
 	name := p.take(intToken)
@@ -92,54 +87,9 @@ func (p *parser) tuple() *ir.Metadata {
 	return node
 }
 
-// specialNode reads any !DIxxx(...) by its form alone, so the fields of every version are kept.
-func (p *parser) specialNode() *ir.Metadata {
-	name := p.take(metadataToken)
-	node := &ir.Metadata{Form: ir.MDSpecial, Pos: name.pos, Text: upgradeNodeName(name.text)}
-	if !strings.Contains(node.Text, "DI") {
-		p.failAt(name.pos, "!%s is no kind of metadata node", name.text)
-	}
-	p.expect("(")
-	p.list(")", func() {
-		if !isInlineNode(node) {
-			field := p.take(labelToken)
-			if len(node.Fields) > maxFields || slices.Contains(node.Fields, field.text) {
-				p.failAt(field.pos, "the field %s is given twice, or is one too many", field.text)
-			}
-			node.Fields = append(node.Fields, field.text)
-		}
-		node.Ops = append(node.Ops, p.fieldValue())
-	})
-	return node
-}
-
-const maxFields = 100
-
-// isInlineNode reports whether a node has operands without names, and is spelled out wherever it is used.
-func isInlineNode(node *ir.Metadata) bool {
-	return node.Form == ir.MDSpecial && (node.Text == "DIExpression" || node.Text == "DIArgList" || node.Text == "")
-}
-
-func (p *parser) fieldValue() *ir.Metadata {
-	if p.is("{") && p.f == nil {
-		list := p.tuple()
-		list.Form = ir.MDSpecial
-		return list
-	}
-	if p.is("null") || p.is("!") || p.tok.kind == metadataToken || p.atType() {
-		return p.metadataOrNull()
-	}
-	first := p.tok
-	for more := true; more; more = p.accept("|") {
-		if p.tok.kind != intToken && p.tok.kind != stringToken && len(p.word()) < 2 {
-			p.expected("the value of a field")
-		}
-		p.next()
-	}
-	return &ir.Metadata{Form: ir.MDLiteral, Pos: first.pos, Text: p.since(first.start)}
-}
-
 func (p *parser) attachment() ir.Attachment {
+	defer func(f *ir.Func) { p.f = f }(p.f)
+	p.f = nil // attached metadata cannot mention locals
 	return ir.Attachment{Kind: p.take(metadataToken).text, Node: p.node()}
 }
 
@@ -149,16 +99,4 @@ func (p *parser) attachments() (attached []ir.Attachment) {
 		attached = append(attached, p.attachment())
 	}
 	return attached
-}
-
-func (p *parser) debugRecord() ir.DebugRecord {
-	name := p.take(hashToken)
-	kind, ok := strings.CutPrefix(name.text, "dbg_")
-	if !ok {
-		p.failAt(name.pos, "#%s is no debug record", name.text)
-	}
-	record := ir.DebugRecord{Kind: kind, Pos: name.pos}
-	p.expect("(")
-	p.list(")", func() { record.Ops = append(record.Ops, p.metadata()) })
-	return record
 }

@@ -2,6 +2,7 @@ package asm
 
 import (
 	"cmp"
+	"slices"
 
 	"misfold/compiler/ir"
 )
@@ -121,7 +122,12 @@ func (p *parser) skipUseListOrder() bool {
 	}
 	p.expect(",")
 	p.expect("{")
-	p.list("}", func() { p.index() })
+	var order []int
+	p.list("}", func() { order = append(order, p.index()) })
+	distinct := slices.Compact(slices.Sorted(slices.Values(order)))
+	if slices.IsSorted(order) || len(distinct) != len(order) || slices.Max(order) >= len(order) {
+		p.fail("uselistorder needs a permutation that changes the order")
+	}
 	return true
 }
 

@@ -20,6 +20,10 @@ func (o *operation) fill(v *ir.Value) {
 	}
 }
 
+func copyOperation(to, from *ir.Value) {
+	(&operation{pos: from.Pos, flags: from.Flags, pred: from.Pred, elem: from.Elem, indices: from.Indices()}).fill(to)
+}
+
 func (p *parser) flags(op ir.Op) (flags ir.Flags) {
 	for allowed := op.AllowedFlags(); allowed != 0 && !isIntType(p.word()); p.next() {
 		flag := ir.FlagNamed(p.word())

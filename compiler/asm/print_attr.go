@@ -47,6 +47,10 @@ func (p *printer) attr(a ir.Attr) {
 		}
 		return
 	}
+	if p.major < Newest && !KnowsAttr(a.Name, p.major) {
+		p.write(oldSpelling(a))
+		return
+	}
 	p.write(string(a.Name))
 	switch arg := a.Name.Info().Arg; {
 	case a.Name == ir.AlignAttr:

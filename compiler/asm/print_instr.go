@@ -1,7 +1,8 @@
 package asm
 
 import (
-	"slices"
+	"cmp"
+"slices"
 
 	"misfold/compiler/ir"
 )
@@ -139,7 +140,7 @@ func (p *printer) phi(v *ir.Value) {
 
 func (p *printer) alloca(v *ir.Value) {
 	p.typeName(v.Elem)
-	if count := v.Args[0]; count.Op != ir.OpInt || count.Type != ir.I32 || count.Bits != 1 {
+	if count := v.Args[0]; count.Type != ir.I32 || !isOne(count) {
 		p.enclosed(", ", v.Args, "")
 	}
 	p.alignment(v)
@@ -149,7 +150,9 @@ func (p *printer) alloca(v *ir.Value) {
 }
 
 func (p *printer) alignment(v *ir.Value) {
-	if v.Align() != 0 && (!p.omitImplied || !v.AlignIsImplied()) {
+	t := cmp.Or(v.Elem, v.AccessType())
+	guessed := v.AlignIsImplied() && (p.omitImplied || t.Kind == ir.TargetKind) // only LLVM knows how those are laid out
+	if v.Align() != 0 && !guessed {
 		p.write(", align ")
 		p.unsigned(v.Align())
 	}

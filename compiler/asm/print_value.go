@@ -189,11 +189,15 @@ func (p *printer) globalName(g *ir.Global) {
 	}
 }
 
-const splatSince = 18
-
 func (p *printer) splat(v *ir.Value) {
 	if p.major >= splatSince {
 		p.enclosed("splat (", v.Args, ")")
+		return
+	}
+	if t := v.Type; t.Scalable {
+		shuffle := ir.Expr(ir.OpShuffleVector, t, ir.Expr(ir.OpInsertElement, t, ir.Poison(t), v.Args[0], ir.Zero(ir.I64)), ir.Poison(t))
+		shuffle.SetIndices(make([]int, t.Len))
+		p.expression(shuffle)
 		return
 	}
 	p.write("<")

@@ -71,7 +71,11 @@ func (p *parser) upgradeDebugInfo() {
 }
 
 func isDebugIntrinsic(g *ir.Global) bool {
-	return g != nil && g.Func != nil && strings.HasPrefix(g.Name, "llvm.dbg.")
+	if g == nil || g.Func == nil {
+		return false
+	}
+	kind, ok := strings.CutPrefix(g.Name, "llvm.dbg.")
+	return ok && slices.Contains([]string{"value", "declare", "assign", "label", "addr"}, kind)
 }
 
 // stripDebugInfo removes all that leads to a special node.

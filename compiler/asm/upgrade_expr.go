@@ -108,7 +108,7 @@ func expand(build ir.Builder, c *ir.Value) *ir.Value {
 	switch c.Op {
 	case ir.OpExpr:
 		v := build.New(c.ExprOp(), c.Type, args...)
-		(&operation{pos: c.Pos, flags: c.Flags, pred: c.Pred, elem: c.Elem, indices: c.Indices()}).fill(v)
+		copyOperation(v, c)
 		return v
 	case ir.OpSplat:
 		first := build.InsertElement(ir.Poison(c.Type), args[0], ir.Zero(ir.I32))

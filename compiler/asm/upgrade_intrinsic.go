@@ -121,6 +121,7 @@ type change struct {
 	dropped int         // one more than the position of an operand that is gone
 	aligns  []int       // the pointers that have its value as their alignment now
 	added   []*ir.Value // at the end
+	since   int         // the version that dropped it
 }
 
 func changeFor(id ir.Intrinsic, old *ir.Type) change {
@@ -149,22 +150,22 @@ func changeFor(id ir.Intrinsic, old *ir.Type) change {
 func lostOperand(id ir.Intrinsic) (c change, count int) {
 	switch id {
 	case ir.MemCpy, ir.MemMove:
-		return change{dropped: 4, aligns: []int{0, 1}}, 5
+		return change{dropped: 4, aligns: []int{0, 1}, since: 7}, 5
 	case ir.MemSet:
-		return change{dropped: 4, aligns: []int{0}}, 5
+		return change{dropped: 4, aligns: []int{0}, since: 7}, 5
 	case ir.MaskedLoad, ir.MaskedGather:
-		return change{dropped: 2, aligns: []int{0}}, 4
+		return change{dropped: 2, aligns: []int{0}, since: 22}, 4
 	case ir.MaskedStore, ir.MaskedScatter:
-		return change{dropped: 3, aligns: []int{1}}, 4
+		return change{dropped: 3, aligns: []int{1}, since: 22}, 4
 	case ir.LifetimeStart, ir.LifetimeEnd:
-		return change{dropped: 1}, 2
+		return change{dropped: 1, since: 22}, 2
 	}
 	return change{}, 0
 }
 
-// without is a copy of a list less the entry for the dropped operand, which a list of attributes may lack.
+// without is a copy of a list less the entry for the dropped operand.
 func without[T any](list []T, c change) []T {
-	if c.dropped == 0 || c.dropped > len(list) {
+	if c.dropped == 0 {
 		return slices.Clone(list)
 	}
 	return slices.Concat(list[:c.dropped-1], list[c.dropped:])
@@ -183,7 +184,9 @@ func (c change) signature(old *ir.Type) *ir.Type {
 
 func (p *parser) upgradeCall(call *ir.Value, c change, callee *ir.Func) {
 	args, attrs := call.CallArgs(), call.Attrs()
-	attrs.Params = without(attrs.Params, c)
+	if c.dropped != 0 || c.added != nil { // as in LLVM, the new call starts afresh
+		attrs, call.Flags = ir.AttrList{}, 0
+	}
 	if c.aligns != nil {
 		if align := p.oldAlignment(call, args[c.dropped-1], callee); align != 0 {
 			for _, i := range c.aligns {
@@ -243,7 +246,7 @@ func (p *parser) covers(size, object *ir.Value) bool {
 	}
 	count := object.Args[0]
 	over, bytes := bits.Mul64(count.Bits, p.m.Layout.StoreSize(object.Elem))
-	return size.Int64() == -1 || count.Op == ir.OpInt && over == 0 && size.Bits >= bytes
+	return size.Int64() == -1 || !isScalable(object.Elem) && count.Op == ir.OpInt && over == 0 && size.Bits >= bytes
 }
 
 func stripCasts(ptr *ir.Value) *ir.Value {
@@ -303,6 +306,9 @@ func (p *parser) recordOf(call *ir.Value) (record ir.DebugRecord, ok bool) {
 			p.failAt(call.Pos, "the operands of a debug intrinsic must be metadata")
 		}
 		record.Ops = append(record.Ops, arg.Metadata())
+	}
+	if len(record.Ops) > 1 && record.Ops[0].Form == ir.MDTuple && len(record.Ops[0].Ops) == 1 {
+		record.Ops[0] = record.Ops[0].Ops[0] // before LLVM 3.6, a tuple wrapped the value
 	}
 	if record.Kind == "addr" && len(args) == 3 {
 		expression := *record.Ops[2]

@@ -70,6 +70,10 @@ func MustParseLayout(text string) *Layout {
 }
 
 func (l *Layout) apply(spec string) bool {
+	if before, named, ok := strings.Cut(spec, "("); ok { // the name of an address space
+		_, after, _ := strings.Cut(named, ")")
+		spec = before + after
+	}
 	letters := spec[:len(spec)-len(strings.TrimLeftFunc(spec, func(r rune) bool { return r > '9' && r != ':' }))]
 	if letters == "m" || strings.HasPrefix(letters, "F") || letters == "s" {
 		return true // mangling, function pointers and the like never change what a program computes here

@@ -27,7 +27,7 @@ func (c *checker) attrList(list ir.AttrList, result *ir.Type, params []*ir.Value
 		}
 		if attrs.Has(ir.SRet) {
 			structResults++
-			c.require(structResults == 1 && i < 2, "sret can only be on one parameter, the first or the second")
+			c.require(structResults == 1, "sret can only be on one parameter")
 		}
 		c.require(!attrs.Has("inalloca") || i == len(params)-1, "inalloca can only be on the last parameter")
 		if attrs.Has(ir.Writable) {

@@ -89,7 +89,7 @@ func (c *checker) function(f *ir.Func) {
 	for i, param := range f.Params {
 		attrs := f.Attrs.Param(i)
 		c.require(!attrs.Has(ir.ImmArg) && !attrs.Has(ir.ElementType), "immarg and elementtype are for intrinsics")
-		c.require(!attrs.Has(ir.SRet) || f.Result().IsVoid(), "a function with sret must return void")
+		c.require(!attrs.Has(ir.SRet) || i < 2 && f.Result().IsVoid(), "sret is for the first or second parameter of a void function")
 		c.require(len(param.Users) == 0 || !f.Attrs.Func.Has("naked"), "a naked function cannot use its parameters")
 	}
 	if !f.IsDeclaration() {
