@@ -30,11 +30,10 @@ func assign(a *codegen.Assignment, parts []legalize.Part) {
 
 // wordsOfValue counts the integer parts that llc keeps together with the first: those of a wide integer or of a vector.
 func wordsOfValue(parts []legalize.Part) int {
-	p := &parts[0]
-	if p.Whole.IsVector() && !p.Type.IsFloat() {
-		return p.Whole.Len * p.Pieces
+	if parts[0].Type.IsFloat() {
+		return 1
 	}
-	return p.Pieces
+	return parts[0].Pieces
 }
 
 func byAddress(a *codegen.Assignment, n int) {
@@ -49,7 +48,7 @@ func byAddress(a *codegen.Assignment, n int) {
 // inWords passes one or two words. A pair that is aligned as one starts at an even register if it is unnamed.
 func inWords(a *codegen.Assignment, p *legalize.Part, n int) {
 	align := int64(8)
-	if n == 2 && (p.Leaf.Bits > 64 || p.Whole.IsVector() && p.Leaf.Bits > 32) {
+	if n == 2 && layout.Align(p.Leaf) == 16 {
 		if align = 16; p.Variadic {
 			a.Ints += a.Ints & 1
 		}

@@ -40,7 +40,7 @@ var (
 var Target = &codegen.Target{
 	Name:   "riscv64",
 	Triple: "riscv64-unknown-linux-gnu",
-	Layout: ir.MustParseLayout("e-m:e-p:64:64-i64:64-i128:128-n32:64-S128"),
+	Layout: layout,
 	Stage:  stage,
 	Arch:   object.Arch{Machine: elf.EM_RISCV, Class: elf.ELFCLASS64, Order: elf.ELFDATA2LSB, Flags: object.FlagsRISCVDouble},
 
@@ -78,6 +78,8 @@ var Target = &codegen.Target{
 	Addressable: addressable,
 	Zero:        zero,
 }
+
+var layout = ir.MustParseLayout("e-m:e-p:64:64-i64:64-i128:128-n32:64-S128")
 
 func selects(o legalize.Operation) bool {
 	switch o.Op {

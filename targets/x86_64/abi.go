@@ -12,6 +12,10 @@ var (
 	floatArgs    = xmm[:8]
 	intResults   = []mir.Reg{rax, rdx, rcx}
 	floatResults = xmm[:4]
+
+	// A float or a double that misses xmm0 and xmm1 is returned on the x87 stack, which quiets a signalling NaN.
+	// We return it in one of these as well, for callers that know us.
+	x87Results = xmm[14:]
 )
 
 var convention = codegen.Convention{
@@ -26,7 +30,7 @@ var convention = codegen.Convention{
 
 // isPacked reports whether a part is half of what travels in one xmm register.
 func isPacked(p *legalize.Part) bool {
-	return p.Type == ir.I64 && (p.Leaf.IsVector() || p.Leaf == ir.FP128)
+	return p.Type == ir.I64 && p.Leaf.Lanes() > 1 && layout.BitSize(p.Leaf) == 128
 }
 
 func assignArguments(a *codegen.Assignment, parts []legalize.Part) {
@@ -61,10 +65,17 @@ func assignPacked(a *codegen.Assignment, p *legalize.Part, regs []mir.Reg) {
 }
 
 func assignResults(a *codegen.Assignment, parts []legalize.Part) {
+	x87 := x87Results
 	for i := range parts {
 		switch p := &parts[i]; {
 		case isPacked(p):
 			assignPacked(a, p, floatResults)
+		case p.Type.IsFloat() && p.Leaf.Scalar().Bits > 16 && a.Floats >= 2:
+			r := mir.None
+			if len(x87) > 0 {
+				r, x87 = x87[0], x87[1:]
+			}
+			a.Add(a.RegisterOrStack(r, 8, 8))
 		case p.Type.IsFloat() || p.Type.IsVector():
 			a.Add(a.RegisterOrStack(a.NextFloat(floatResults), 8, 8))
 		default:
@@ -79,12 +90,10 @@ func fitsResult(parts []legalize.Part) bool {
 	return a.Stack == 0
 }
 
-// x87Results are the floats and doubles among the results that llc returns on the x87 stack: those that miss xmm0 and xmm1.
-// That quiets a signalling NaN. So we return them in the next xmm registers as well, for callers that know us.
-func x87Results(parts []legalize.Part, results *codegen.Assignment) (moves []mir.Inst) {
-	for i, l := range results.Locations {
-		if t := parts[i].Leaf; l.Reg > xmm[1] && (t == ir.Float || t == ir.Double) {
-			moves = append(moves, mir.Inst{Size: uint8(t.Bits / 8), Dst: l.Reg})
+func x87Moves(site *codegen.CallSite) (moves []mir.Inst) {
+	for i, l := range site.Results.Locations {
+		if l.Reg >= x87Results[0] {
+			moves = append(moves, mir.Inst{Size: uint8(site.Signature.Results[i].Type.Bits / 8), Dst: l.Reg})
 		}
 	}
 	return moves
@@ -98,7 +107,7 @@ func call(s *codegen.Selector, in mir.Inst, site *codegen.CallSite) {
 		return
 	}
 	isOurs := site.Callee != nil && !site.Callee.IsDeclaration() && !site.Callee.Linkage.IsInterposable()
-	for _, move := range x87Results(site.Signature.Results, site.Results) {
+	for _, move := range x87Moves(site) {
 		if move.Op = fromX87; isOurs {
 			move.Dst = mir.None
 		}
@@ -107,7 +116,7 @@ func call(s *codegen.Selector, in mir.Inst, site *codegen.CallSite) {
 }
 
 func ret(s *codegen.Selector, in mir.Inst, site *codegen.CallSite) {
-	moves := x87Results(site.Signature.Results, site.Results)
+	moves := x87Moves(site)
 	for i := len(moves) - 1; i >= 0; i-- {
 		s.Emit(mir.Inst{Op: toX87, Size: moves[i].Size, Src: mir.Srcs(moves[i].Dst)})
 	}

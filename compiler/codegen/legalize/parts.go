@@ -51,7 +51,7 @@ func (b *builder) vectorPassing(t *ir.Type) passing {
 		return passing{}
 	case t.Len == 1 && (style == Widened || lane != width):
 		return passing{}
-	case !isPowerOfTwo(t.Len) && (lane != width || size > registerBits || style == Promoted && size < least):
+	case !isPowerOfTwo(t.Len) && (lane != width || size > registerBits || (style == Promoted || t.Len == 3) && size < least):
 		return passing{}
 	case lane != width || style == Promoted && t.Elem.IsInt() && t.Len > 1 && isPowerOfTwo(t.Len):
 		lane = max(lane, least/t.Len)
