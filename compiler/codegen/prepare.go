@@ -6,6 +6,7 @@ import (
 
 var (
 	logicRewrite       = stage.Rewrite("select-to-logic")
+	delayRewrite       = stage.Rewrite("delay-step")
 	splitBranchRewrite = stage.Rewrite("split-branch")
 )
 
@@ -18,6 +19,31 @@ func (s *Selector) prepare() {
 		}
 	}
 	s.realignStack()
+	for _, b := range f.Blocks {
+		for phi := range b.Phis() {
+			for _, arg := range phi.Args {
+				s.delayStep(phi, arg)
+			}
+		}
+	}
+}
+
+// delayStep moves the step of a loop's counter or pointer past the last use of the old value,
+// so that both can have one register.
+func (s *Selector) delayStep(phi, step *ir.Value) {
+	const fewUsers = 32
+	if step.Op != ir.OpAdd && step.Op != ir.OpGEP || step.Args[0] != phi || len(phi.Users)+len(step.Users) > fewUsers {
+		return
+	}
+	place := step.Block.Last
+	for _, user := range step.Users {
+		if user.Block == step.Block && user.Op != ir.OpPhi && user.Precedes(place) {
+			place = user
+		}
+	}
+	if place != step.Next && len(phi.Users) > 1 && s.Allows(delayRewrite) {
+		step.MoveBefore(place)
+	}
 }
 
 func (s *Selector) prepareInstr(v *ir.Value) {

@@ -56,6 +56,9 @@ func (e encoder) specialFloat(in *mir.Inst) {
 		e.op(sized(scalarOf(map0F|0x2a, in.Size), in.Cond), in.Dst, register(in.Src[0]))
 	case cvtts2si:
 		e.op(sized(scalarOf(map0F|0x2c, in.Size), in.Cond), in.Dst, register(in.Src[0]))
+	case viaInt:
+		e.op([...]uint32{4: prefixF3 | map0F | 0x5b, 8: prefix66 | map0F | 0xe6}[in.Size], in.Dst, register(in.Src[0]))
+		e.op([...]uint32{4: map0F | 0x5b, 8: prefixF3 | map0F | 0xe6}[in.Size], in.Dst, register(in.Dst))
 	case toX87:
 		e.op(floatMove(in.Size)+1, in.Src[0], redZone)
 		e.op(x87, mir.None, redZone)

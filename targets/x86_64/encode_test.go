@@ -159,6 +159,8 @@ func specialCases(s *encodingtest.Suite) {
 	s.Inst(mir.Inst{Op: rounds, Size: 8, Dst: xmm[8], Imm: 9}, "roundsd xmm8, xmm8, 9")
 	s.Inst(mir.Inst{Op: cvtsi2s, Size: 4, Cond: 8, Dst: xmm[8], Src: mir.Srcs(rax)}, "xorps xmm8, xmm8; cvtsi2ss xmm8, rax")
 	s.Inst(mir.Inst{Op: cvtts2si, Size: 8, Cond: 4, Dst: rax, Src: mir.Srcs(xmm[8])}, "cvttsd2si eax, xmm8")
+	s.Inst(mir.Inst{Op: viaInt, Size: 4, Dst: xmm0, Src: mir.Srcs(xmm[8])}, "cvttps2dq xmm0, xmm8; cvtdq2ps xmm0, xmm0")
+	s.Inst(mir.Inst{Op: viaInt, Size: 8, Dst: xmm0, Src: mir.Srcs(xmm[8])}, "cvttpd2dq xmm0, xmm8; cvtdq2pd xmm0, xmm0")
 	s.Inst(mir.Inst{Op: toX87, Size: 4, Src: mir.Srcs(xmm[2])}, "movss [rsp - 8], xmm2; fld dword ptr [rsp - 8]")
 	s.Inst(mir.Inst{Op: fromX87, Size: 8, Dst: xmm[2]}, "fstp qword ptr [rsp - 8]; movsd xmm2, [rsp - 8]")
 }

@@ -54,6 +54,7 @@ const (
 	rounds
 	cvtsi2s
 	cvtts2si
+	viaInt
 	andps
 	andnps
 	orps
@@ -155,6 +156,8 @@ var ops = [numOps]mir.OpInfo{
 	// Size is that of the float, and Cond that of the integer.
 	cvtsi2s:  {Name: "cvtsi2s", Format: special},
 	cvtts2si: {Name: "cvtts2si", Format: special},
+	// To an i32 and back, without leaving the xmm registers.
+	viaInt: {Name: "viaint", Format: special},
 	// Pushes Src[0] on the x87 stack; pops that into Dst, if there is one.
 	toX87:   {Name: "fld", Format: special},
 	fromX87: {Name: "fstp", Format: special},

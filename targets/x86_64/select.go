@@ -9,10 +9,11 @@ import (
 )
 
 var (
-	leaRewrite      = stage.Rewrite("lea")
-	inMemoryRewrite = stage.Rewrite("operate-in-memory")
-	freeZextRewrite = stage.Rewrite("free-zext")
-	maskRewrite     = stage.Rewrite("drop-shift-mask")
+	leaRewrite          = stage.Rewrite("lea")
+	inMemoryRewrite     = stage.Rewrite("operate-in-memory")
+	freeZextRewrite     = stage.Rewrite("free-zext")
+	subtractFlagRewrite = stage.Rewrite("subtract-flag")
+	maskRewrite         = stage.Rewrite("drop-shift-mask")
 )
 
 // selector leaves junk above an i32, except where isZeroExtended says otherwise.
@@ -111,12 +112,13 @@ func (s selector) second(in *mir.Inst, v *ir.Value) {
 
 // binary selects a two-address operation, with an immediate or a load for its second operand if it can.
 func (s selector) binary(op mir.Op, x, y *ir.Value) mir.Reg {
-	in := mir.Inst{Op: op, Size: s.SizeOf(x.Type)}
+	in, commutes := mir.Inst{Op: op, Size: s.SizeOf(x.Type)}, ops[op].Traits.Has(mir.Commutative)
+	// An operand that lives on would have to be copied, so it is better to overwrite the loaded one.
 	if n, ok := immediate32(y); ok {
 		in.Imm = n
-	} else if s.FoldsLoad(y) {
+	} else if (!commutes || x.HasOneUse()) && s.FoldsLoad(y) {
 		in.Addr = s.Address(y.Args[0], in.Size)
-	} else if ops[op].Traits.Has(mir.Commutative) && s.FoldsLoad(x) {
+	} else if commutes && y.HasOneUse() && s.FoldsLoad(x) {
 		in.Addr, x = s.Address(x.Args[0], in.Size), y
 	} else {
 		in.Src[1] = s.Use(y)
@@ -138,6 +140,12 @@ func (s selector) isScaling(v *ir.Value) bool {
 
 func (s selector) add(x, y *ir.Value) mir.Reg {
 	in := mir.Inst{Op: scaled, Size: s.SizeOf(x.Type)}
+	if y.Op == ir.OpSExt && !x.IsConst() {
+		x, y = y, x
+	}
+	if x.Op == ir.OpSExt && x.Args[0].Type == ir.I1 && s.Allows(subtractFlagRewrite) {
+		return s.Def(mir.Int, mir.Inst{Op: sub, Size: in.Size, Src: mir.Srcs(s.Use(y), s.Use(x.Args[0]))})
+	}
 	base, index := x, y
 	offset, isOffset := immediate32(y)
 	switch {

@@ -9,12 +9,16 @@ import (
 )
 
 var (
-	minMaxRewrite = stage.Rewrite("float-min-max")
-	blendRewrite  = stage.Rewrite("float-select-by-mask")
+	minMaxRewrite    = stage.Rewrite("float-min-max")
+	roundTripRewrite = stage.Rewrite("float-via-int")
+	blendRewrite     = stage.Rewrite("float-select-by-mask")
 )
 
 func (s selector) unaryFloat(v *ir.Value) mir.Reg {
 	x := v.Args[0]
+	if v.Op == ir.OpSIToFP && x.Op == ir.OpFPToSI && x.Type == ir.I32 && x.Args[0].Type == v.Type && s.Allows(roundTripRewrite) {
+		return s.unary(viaInt, x.Args[0])
+	}
 	from, to, src := s.SizeOf(x.Type), s.SizeOf(v.Type), mir.Srcs(s.Use(x))
 	switch v.Op {
 	case ir.OpFNeg:
