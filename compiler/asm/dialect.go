@@ -113,6 +113,9 @@ func PrintFor(m *ir.Module, major int) ([]byte, error) {
 // respell gives intrinsics their old names and operands. After it, m is only fit to be printed.
 func respell(m *ir.Module, major int) {
 	calls := intrinsicCalls(m)
+	m.Remove(func(g *ir.Global) bool {
+		return g.Func != nil && g.Func.Intrinsic != ir.NotIntrinsic && calls[g] == nil
+	})
 	for _, f := range m.Funcs {
 		if c, _ := lostOperand(f.Intrinsic); c.dropped > 0 && major < c.since {
 			restoreOperand(f, c, calls[f.Global])
@@ -139,14 +142,14 @@ func oldName(f *ir.Func, major int) string {
 
 func restoreOperand(f *ir.Func, c change, calls []*ir.Value) {
 	at, t := c.dropped-1, ir.I32
-	if c.aligns == nil {
+	if c.dropsSize() {
 		t = ir.I64
 	}
 	f.Attrs = ir.AttrList{} // LLVM knows them
 	f.SetParams(slices.Insert(f.Params, at, f.NewValue(ir.OpParam, t)))
 	for _, call := range calls {
 		attrs, operand := call.Attrs(), int64(1)
-		if c.aligns == nil {
+		if c.dropsSize() {
 			operand = allocatedBytes(f.Module.Layout, call.Args[1])
 		} else if pointer := attrs.Param(c.aligns[0]); pointer.Has(ir.AlignAttr) {
 			operand = int64(min(pointer.Get(ir.AlignAttr).Int, 1<<30))

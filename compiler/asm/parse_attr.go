@@ -95,7 +95,7 @@ func (p *parser) groupDefinition() {
 		p.failAt(groups[0].pos, "an attribute group cannot mention another")
 	}
 	p.expect("}")
-	p.groups[name.text] = slices.Clip(mergeAttrs(p.groups[name.text], attrs))
+	p.groups[name.text] = slices.Clip(attrs)
 }
 
 func mergeAttrs(first, second ir.Attrs) ir.Attrs {

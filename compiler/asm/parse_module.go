@@ -11,9 +11,10 @@ func (p *parser) module() {
 	for p.tok.kind != endToken {
 		p.entity()
 	}
+	p.requireFiniteTypes()
+	p.resolveGroups()
 	p.declareIntrinsics()
 	p.requireDefinitions()
-	p.resolveGroups()
 	p.upgrade()
 	p.implyAlignments()
 }
@@ -23,7 +24,6 @@ func (p *parser) requireDefinitions() {
 	p.globals.requireDefined(&p.lexer, "global @")
 	p.comdats.requireDefined(&p.lexer, "comdat $")
 	p.nodes.requireDefined(&p.lexer, "metadata !")
-	p.requireFiniteTypes()
 	p.resolveBlockAddresses()
 }
 

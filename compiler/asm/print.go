@@ -13,7 +13,17 @@ func Print(m *ir.Module) []byte {
 	p := newPrinter(m, Newest)
 	// LLVM gives such a module its triple's layout, so the alignments that ours implied could be wrong.
 	p.omitImplied = m.Triple != "" && m.Layout.Text == ""
+	for _, f := range m.Funcs {
+		if f.CalledAs != "" && !isDeclared(m, f.CalledAs) {
+			p.globals[f.ID].text, p.globals[f.ID].undeclared = identifier(f.CalledAs), true
+		}
+	}
 	return p.module()
+}
+
+func isDeclared(m *ir.Module, name string) bool {
+	g := m.Lookup(name)
+	return g != nil && (g.Func == nil || g.Func.CalledAs == "")
 }
 
 // FormatValue spells a value with its type, such as `i32 %x`, under the name that Print gives it.
@@ -134,8 +144,10 @@ func (p *printer) module() []byte {
 		p.global(g)
 	}
 	for _, f := range p.m.Funcs {
-		p.paragraph()
-		p.function(f)
+		if !p.globals[f.ID].undeclared {
+			p.paragraph()
+			p.function(f)
+		}
 	}
 	p.paragraph()
 	for i, group := range p.groups.all {

@@ -2,7 +2,7 @@ package asm
 
 import (
 	"cmp"
-"slices"
+	"slices"
 
 	"misfold/compiler/ir"
 )

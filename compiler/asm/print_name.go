@@ -55,7 +55,8 @@ type names struct {
 
 type globalName struct {
 	name
-	global *ir.Global
+	global     *ir.Global
+	undeclared bool
 }
 
 func (n *names) nameGlobals(m *ir.Module) {
@@ -63,9 +64,9 @@ func (n *names) nameGlobals(m *ir.Module) {
 	var unnamed namer
 	for g := range m.All() {
 		if g.Name == "" {
-			n.globals[g.ID] = globalName{unnamed.name(""), g}
+			n.globals[g.ID] = globalName{name: unnamed.name(""), global: g}
 		} else {
-			n.globals[g.ID] = globalName{name{text: identifier(g.Name)}, g}
+			n.globals[g.ID] = globalName{name: name{text: identifier(g.Name)}, global: g}
 		}
 	}
 }

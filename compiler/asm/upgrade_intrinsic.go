@@ -1,6 +1,7 @@
 package asm
 
 import (
+	"cmp"
 	"maps"
 	"math/bits"
 	"slices"
@@ -26,7 +27,6 @@ func intrinsicCalls(m *ir.Module) map[*ir.Global][]*ir.Value {
 }
 
 // declareIntrinsics declares, in the order that LLVM does, those that are called without a declaration.
-// Such a call may leave out the types in the name, so one name can stand for several declarations.
 func (p *parser) declareIntrinsics() {
 	missing := map[string]*symbol[*ir.Global]{}
 	for entry := range p.globals.undefined() {
@@ -37,21 +37,37 @@ func (p *parser) declareIntrinsics() {
 	if len(missing) == 0 {
 		return
 	}
-	calls := intrinsicCalls(p.m)
+	calls, first := intrinsicCalls(p.m), len(p.m.Funcs)
 	for _, name := range slices.Sorted(maps.Keys(missing)) {
-		entry, id := missing[name], ir.IntrinsicNamed(name)
-		declared := map[*ir.Type]*ir.Func{}
-		for _, call := range slices.Backward(calls[entry.value]) {
-			switch {
-			case declared[call.Elem] != nil:
-			case id != ir.NotIntrinsic && verify.IsSignatureOf(id, call.Elem):
-				declared[call.Elem] = p.m.Declare(id, call.Elem)
-			default:
-				declared[call.Elem] = p.m.NewFunc(name, call.Elem) // LLVM mends a name with a number added
-			}
-			call.SetArg(0, declared[call.Elem].Ref)
-			entry.defined = true
+		entry := missing[name]
+		p.declareFor(name, calls[entry.value])
+		entry.defined = len(calls[entry.value]) > 0
+	}
+	// Only LLVM can complete the name of an intrinsic outside ir's table, so it is left to declare all of these.
+	if added := p.m.Funcs[first:]; slices.ContainsFunc(added, func(f *ir.Func) bool { return f.CalledAs != "" }) {
+		for _, f := range added {
+			f.CalledAs = cmp.Or(f.CalledAs, f.Name)
 		}
+	}
+}
+
+// declareFor makes a declaration for each signature, since these calls may leave the types out of the name.
+func (p *parser) declareFor(name string, calls []*ir.Value) {
+	var signatures numbering[*ir.Type]
+	bySignature := map[*ir.Type][]*ir.Value{}
+	for _, call := range slices.Backward(calls) {
+		signatures.of(call.Elem)
+		bySignature[call.Elem] = append(bySignature[call.Elem], call)
+	}
+	for _, signature := range signatures.all {
+		f := p.m.NewFunc(name, signature)
+		for _, call := range bySignature[signature] {
+			call.SetArg(0, f.Ref)
+		}
+		if currentIntrinsic(name) == ir.NotIntrinsic && !isDebugIntrinsic(f.Global) {
+			f.CalledAs = name
+		}
+		p.upgradeIntrinsic(f, bySignature[signature])
 	}
 }
 
@@ -76,44 +92,86 @@ func currentIntrinsic(name string) ir.Intrinsic {
 	return ir.IntrinsicNamed(name)
 }
 
-// upgradeIntrinsics moves the calls of each outdated declaration to a new one, which LLVM too puts last.
-// An intrinsic outside ir's table stays as it was read; LLVM upgrades it when it reads our output.
 func (p *parser) upgradeIntrinsics() {
 	var calls map[*ir.Global][]*ir.Value
-	retired := map[*ir.Global]bool{}
 	for _, f := range slices.Clone(p.m.Funcs) {
-		id := currentIntrinsic(f.Name)
-		if !f.IsDeclaration() || !isDebugIntrinsic(f.Global) && id == ir.NotIntrinsic {
-			continue
-		}
-		change := changeFor(id, f.ValueType)
-		signature := change.signature(f.ValueType)
-		if id != ir.NotIntrinsic && (!verify.IsSignatureOf(id, signature) || signature == f.ValueType && f.Name == id.FullName(signature)) {
-			continue
-		}
-		if calls == nil {
-			calls = intrinsicCalls(p.m)
-		}
-		for _, call := range calls[f.Global] {
-			if call.Elem != f.ValueType || len(call.CallArgs()) != len(f.Params) || call.Op != ir.OpCall {
-				p.failAt(call.Pos, "this call does not match the declaration of @%s", f.Name)
+		if !p.retired[f.Global] && isOutdated(f) {
+			if calls == nil {
+				calls = intrinsicCalls(p.m)
 			}
-		}
-		retired[f.Global] = true
-		if id == ir.NotIntrinsic {
-			continue
-		}
-		p.m.Rename(f.Global, "")
-		current := p.m.Declare(id, signature)
-		for _, call := range calls[f.Global] {
-			p.upgradeCall(call, change, current)
+			p.upgradeIntrinsic(f, calls[f.Global])
 		}
 	}
-	if len(retired) > 0 {
+	if len(p.retired) > 0 {
 		p.settleLifetimes()
 		p.makeRecords()
-		p.m.Remove(func(g *ir.Global) bool { return retired[g] })
+		p.removeRetired()
 	}
+}
+
+// isOutdated is false for an intrinsic outside ir's table: that stays as it was read, and LLVM upgrades it in turn.
+func isOutdated(f *ir.Func) bool {
+	id := currentIntrinsic(f.Name)
+	if id == ir.NotIntrinsic || !f.IsDeclaration() {
+		return f.IsDeclaration() && isDebugIntrinsic(f.Global)
+	}
+	signature := changeFor(id, f.ValueType).signature(f.ValueType)
+	return verify.IsSignatureOf(id, signature) && (signature != f.ValueType || f.Name != id.FullName(signature))
+}
+
+// upgradeIntrinsic moves the calls of an outdated declaration to a new one, which LLVM too puts last.
+func (p *parser) upgradeIntrinsic(f *ir.Func, calls []*ir.Value) {
+	if !isOutdated(f) {
+		return
+	}
+	for _, call := range calls {
+		if call.Elem != f.ValueType || call.Op != ir.OpCall || !slices.EqualFunc(call.CallArgs(), f.Params, sameType) {
+			p.failAt(call.Pos, "this call does not match the declaration of @%s", f.Name)
+		}
+	}
+	p.retire(f)
+	id := currentIntrinsic(f.Name)
+	if id == ir.NotIntrinsic {
+		return
+	}
+	change := changeFor(id, f.ValueType)
+	p.m.Rename(f.Global, "")
+	if change.dropsSize() {
+		// LLVM 22 leaves this unused declaration behind. With it, LLVM sees one module in our output and in the file.
+		p.m.Declare(id, ir.Signature(ir.Void, f.ValueType.Fields[:1], false))
+	}
+	current := p.declareCurrent(id, change.signature(f.ValueType))
+	if change.dropsSize() && current.Pos == (ir.Pos{}) {
+		p.retire(current) // unless one of its markers is kept
+	}
+	for _, call := range calls {
+		p.upgradeCall(call, change, current)
+	}
+}
+
+func sameType(a, b *ir.Value) bool { return a.Type == b.Type }
+
+// declareCurrent is Module.Declare for a module in which an outdated declaration may still hold the name.
+func (p *parser) declareCurrent(id ir.Intrinsic, signature *ir.Type) *ir.Func {
+	if g := p.m.Lookup(id.FullName(signature)); g != nil && (g.Func == nil || g.ValueType != signature) {
+		p.m.Rename(g, g.Name+".0")
+	}
+	return p.m.Declare(id, signature)
+}
+
+func (p *parser) retire(f *ir.Func) {
+	if p.retired == nil {
+		p.retired = map[*ir.Global]bool{}
+	}
+	p.retired[f.Global] = true
+}
+
+// removeRetired keeps a declaration that something still mentions.
+func (p *parser) removeRetired() {
+	for g := range p.m.All() {
+		g.References(func(used *ir.Global) { delete(p.retired, used) })
+	}
+	p.m.Remove(func(g *ir.Global) bool { return p.retired[g] })
 }
 
 // change is how the operands of an intrinsic have changed.
@@ -123,6 +181,8 @@ type change struct {
 	added   []*ir.Value // at the end
 	since   int         // the version that dropped it
 }
+
+func (c change) dropsSize() bool { return c.dropped != 0 && c.aligns == nil }
 
 func changeFor(id ir.Intrinsic, old *ir.Type) change {
 	n, no := len(old.Fields), ir.Bool(false)
@@ -163,9 +223,9 @@ func lostOperand(id ir.Intrinsic) (c change, count int) {
 	return change{}, 0
 }
 
-// without is a copy of a list less the entry for the dropped operand.
+// without is a copy of a list less the entry for the dropped operand, which a list of attributes may lack.
 func without[T any](list []T, c change) []T {
-	if c.dropped == 0 {
+	if c.dropped == 0 || c.dropped > len(list) {
 		return slices.Clone(list)
 	}
 	return slices.Concat(list[:c.dropped-1], list[c.dropped:])
@@ -184,7 +244,13 @@ func (c change) signature(old *ir.Type) *ir.Type {
 
 func (p *parser) upgradeCall(call *ir.Value, c change, callee *ir.Func) {
 	args, attrs := call.CallArgs(), call.Attrs()
-	if c.dropped != 0 || c.added != nil { // as in LLVM, the new call starts afresh
+	switch id := callee.Intrinsic; { // what LLVM keeps of each kind of call
+	case c.dropped == 0 && c.added == nil:
+	case id == ir.MemCpy || id == ir.MemMove || id == ir.MemSet:
+		attrs.Params, call.Flags = without(attrs.Params, c), 0
+	case c.aligns != nil:
+		attrs = ir.AttrList{}
+	default:
 		attrs, call.Flags = ir.AttrList{}, 0
 	}
 	if c.aligns != nil {
@@ -193,7 +259,7 @@ func (p *parser) upgradeCall(call *ir.Value, c change, callee *ir.Func) {
 				attrs = attrs.WithParam(i, attrs.Param(i).With(ir.Attr{Name: ir.AlignAttr, Int: align}))
 			}
 		}
-	} else if c.dropped != 0 {
+	} else if c.dropsSize() {
 		p.lifetimes = append(p.lifetimes, oldLifetime{call, args[0]})
 	}
 	call.SetArgs(slices.Concat([]*ir.Value{callee.Ref}, without(args, c), c.added, call.Args[1+len(args):])...)
@@ -213,109 +279,4 @@ func (p *parser) oldAlignment(call, operand *ir.Value, callee *ir.Func) uint64 {
 		return p.m.Layout.Align(callee.Params[0].Type.Elem)
 	}
 	return operand.Bits
-}
-
-// oldLifetime is a lifetime marker that had a size, and could take any pointer.
-type oldLifetime struct{ call, size *ir.Value }
-
-// settleLifetimes keeps the markers that cover a whole alloca. Dropping the others only makes
-// the program more defined, provided that an alloca which loses a start loses all its markers.
-func (p *parser) settleLifetimes() {
-	unmarked := map[*ir.Value]bool{}
-	for _, marker := range p.lifetimes {
-		call := marker.call
-		if object := stripCasts(call.Args[1]); p.covers(marker.size, object) && object.Type == call.Args[1].Type {
-			call.SetArg(1, object)
-			continue
-		}
-		if call.Intrinsic() == ir.LifetimeStart {
-			markSources(call.Args[1], unmarked)
-		}
-		call.Erase()
-	}
-	for _, marker := range p.lifetimes {
-		if marker.call.IsInstr() && unmarked[marker.call.Args[1]] {
-			marker.call.Erase()
-		}
-	}
-}
-
-func (p *parser) covers(size, object *ir.Value) bool {
-	if object.Op != ir.OpAlloca || size.Op != ir.OpInt {
-		return false
-	}
-	count := object.Args[0]
-	over, bytes := bits.Mul64(count.Bits, p.m.Layout.StoreSize(object.Elem))
-	return size.Int64() == -1 || !isScalable(object.Elem) && count.Op == ir.OpInt && over == 0 && size.Bits >= bytes
-}
-
-func stripCasts(ptr *ir.Value) *ir.Value {
-	for range MaxNesting { // unreachable code may hold a cycle
-		isCast := ptr.Op == ir.OpBitCast || ptr.Op == ir.OpAddrSpaceCast ||
-			ptr.Op == ir.OpGEP && !slices.ContainsFunc(ptr.Args[1:], func(index *ir.Value) bool { return !index.IsZero() })
-		if !isCast {
-			break
-		}
-		ptr = ptr.Args[0]
-	}
-	return ptr
-}
-
-// markSources marks all that a pointer may be computed from.
-func markSources(ptr *ir.Value, marked map[*ir.Value]bool) {
-	for work := []*ir.Value{ptr}; len(work) > 0; {
-		v := work[len(work)-1]
-		if work = work[:len(work)-1]; !marked[v] && v.Op.IsPure() {
-			work = append(work, v.Args...)
-		}
-		marked[v] = true
-	}
-}
-
-// makeRecords turns each call of llvm.dbg.value and its kin into a debug record on the next instruction.
-func (p *parser) makeRecords() {
-	for f := range p.m.Definitions() {
-		var records []ir.DebugRecord
-		for v := range f.All() {
-			records = append(records, v.Records()...)
-			if v.Op != ir.OpCall || !isDebugIntrinsic(v.Args[0].Global()) {
-				v.SetRecords(slices.Clip(records))
-				records = nil
-				continue
-			}
-			if record, ok := p.recordOf(v); ok {
-				records = append(records, record)
-			}
-			v.SetRecords(nil)
-			v.Erase()
-		}
-	}
-}
-
-func (p *parser) recordOf(call *ir.Value) (record ir.DebugRecord, ok bool) {
-	record = ir.DebugRecord{Kind: strings.TrimPrefix(call.Args[0].Global().Name, "llvm.dbg."), Pos: call.Pos}
-	args := call.CallArgs()
-	if record.Kind == "value" && len(args) == 4 { // it had an offset before LLVM 6
-		if !args[1].IsZero() {
-			return record, false
-		}
-		args = slices.Concat(args[:1], args[2:])
-	}
-	for _, arg := range args {
-		if arg.Op != ir.OpMetadata {
-			p.failAt(call.Pos, "the operands of a debug intrinsic must be metadata")
-		}
-		record.Ops = append(record.Ops, arg.Metadata())
-	}
-	if len(record.Ops) > 1 && record.Ops[0].Form == ir.MDTuple && len(record.Ops[0].Ops) == 1 {
-		record.Ops[0] = record.Ops[0].Ops[0] // before LLVM 3.6, a tuple wrapped the value
-	}
-	if record.Kind == "addr" && len(args) == 3 {
-		expression := *record.Ops[2]
-		expression.Ops = append(slices.Clone(expression.Ops), &ir.Metadata{Form: ir.MDLiteral, Text: "DW_OP_deref"})
-		record.Kind, record.Ops[2] = "value", &expression
-	}
-	location := call.Meta("dbg")
-	record.Ops = append(record.Ops, location)
-	return record, location != nil // a record cannot be written without one
 }

@@ -80,7 +80,7 @@ func (c *cloner) declare(to *Module, old *Global, name string) {
 		return
 	}
 	f := to.AddFunc(g, old.ValueType)
-	f.CallConv = old.Func.CallConv
+	f.CallConv, f.CalledAs = old.Func.CallConv, old.Func.CalledAs
 	for i, p := range old.Func.Params {
 		f.Params[i].Name, f.Params[i].Pos = p.Name, p.Pos
 	}

@@ -8,6 +8,7 @@ type Func struct {
 	*Global
 	Intrinsic Intrinsic
 	CallConv  string // as it is spelled; empty for C's
+	CalledAs  string // if the text calls this intrinsic without declaring it, and is printed back so, the name it uses
 	Params    []*Value
 	Blocks    []*Block // the entry first; the others may be reordered freely
 
