@@ -68,6 +68,7 @@ type Precision uint8
 const (
 	Exact       Precision = iota
 	SignOnly              // only whether it is negative, zero or positive
+	ZeroOnly              // only whether it is zero
 	NonNegative           // only that it is not negative
 	EitherZero            // exact but for the sign of a zero, and for a signalling NaN operand
 	Approximate           // nothing to the last bit

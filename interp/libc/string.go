@@ -26,7 +26,7 @@ var stringFuncs = map[string]*Func{
 	"strdup":  {shape: "pp", run: strdup},
 
 	// bcmp promises only zero or not, and a compiler may give either sign.
-	"bcmp": {shape: "ippl", run: memcmp, Precision: Approximate},
+	"bcmp": {shape: "ippl", run: memcmp, Precision: ZeroOnly},
 }
 
 func memcpy(c *call) Word {

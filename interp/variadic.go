@@ -1,0 +1,75 @@
+package interp
+
+import (
+	"cmp"
+	"strings"
+
+	"misfold/compiler/ir"
+)
+
+// variadicABI describes a va_list. Front ends expand va_arg themselves, so the list has its target's
+// real shape, in the state where the registers are used up and all arguments lie in memory.
+type variadicABI struct {
+	listSize uint64
+	cursor   uint64   // where the list keeps its pointer to the next argument
+	spent    []uint64 // the i32 fields before the cursor
+}
+
+func (m *machine) variadicABI() variadicABI {
+	triple := m.program.module.Triple
+	switch system := !strings.Contains(triple, "windows") && !strings.Contains(triple, "win32"); {
+	case system && strings.HasPrefix(triple, "x86_64"):
+		return variadicABI{listSize: 24, cursor: 8, spent: []uint64{48, 176}}
+	case system && strings.HasPrefix(triple, "aarch64") && !strings.Contains(triple, "apple"):
+		return variadicABI{listSize: 32}
+	}
+	return variadicABI{listSize: m.layout.Size(ir.Ptr)}
+}
+
+// variadicSlot places an argument at or after an offset.
+func (m *machine) variadicSlot(t *ir.Type, from uint64) (at, next uint64) {
+	slot, size := m.layout.Size(ir.Ptr), m.layout.Size(t)
+	at = ir.AlignUp(from, min(max(m.layout.Align(t), slot), 2*slot))
+	if next = at + ir.AlignUp(size, slot); m.layout.BigEndian && size < slot {
+		at = next - size
+	}
+	return at, next
+}
+
+func (m *machine) startVariadic(c *call) {
+	list := c.args[0]
+	fr, abi := m.top, m.variadicABI()
+	byValue := func(i int) *ir.Type {
+		if a := fr.param(len(fr.fn.Params)+i, ir.ByVal); a != nil {
+			return a.Type
+		}
+		return nil
+	}
+	places, size := make([]uint64, len(fr.args)), uint64(0)
+	for i, arg := range fr.args {
+		places[i], size = m.variadicSlot(cmp.Or(byValue(i), arg.Type), size)
+	}
+	area := m.stackObject(size, 16, nil)
+	c.firstCopy = len(m.allocas) // the area outlives this call
+	for i, arg := range fr.args {
+		if t := byValue(i); t != nil {
+			m.copyMemory(pointerTo(area, places[i]), arg, m.layout.Size(t), false)
+		} else {
+			m.storeValue(arg, pointerTo(area, places[i]), 1)
+		}
+	}
+	m.setMemory(list, Word{}, abi.listSize)
+	for i, offset := range abi.spent {
+		m.storeValue(Bits(ir.I32, offset), m.plus(list, uint64(4*i)), 1)
+	}
+	m.storeValue(pointerTo(area, 0), m.plus(list, abi.cursor), 1)
+}
+
+func (m *machine) nextVariadic(out, list Value) {
+	field, cursor := m.plus(list, m.variadicABI().cursor), Zero(ir.Ptr)
+	m.loadValue(cursor, field, 1)
+	area, from := m.target(cursor, "a va_list")
+	at, next := m.variadicSlot(out.Type, from)
+	m.loadValue(out, pointerTo(area, at), 1)
+	m.storeValue(pointerTo(area, next), field, 1)
+}
