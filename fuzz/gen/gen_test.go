@@ -1,0 +1,93 @@
+package gen
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"testing"
+
+	"misfold/compiler/asm"
+	"misfold/compiler/ir"
+	"misfold/compiler/ir/verify"
+	"misfold/fuzz/gen/dice"
+	"misfold/interp"
+)
+
+var programs = flag.Uint64("programs", 1500, "how many programs each test generates")
+
+var layouts = []*ir.Layout{
+	ir.DefaultLayout,
+	ir.MustParseLayout("e-m:e-i64:64-i128:128-f80:128-n8:16:32:64-S128"),
+	ir.MustParseLayout("E-m:m-p:32:32-i8:8:32-i16:16:32-i64:64-n32-S64"),
+}
+
+// variedConfig goes through sizes, versions, hints and forced features.
+func variedConfig(seed uint64) Config {
+	d := dice.Dice{Source: Seeded(^seed)}
+	if d.Flip() {
+		return Config{}
+	}
+	return Config{
+		LLVM: dice.Pick(d, 0, 14, 16, 19, 22),
+		Size: dice.Pick(d, 0, 1, 120),
+		Hint: dice.Pick(d, "", "gvn", "licm", "slp-vectorizer", HintBackEnd),
+		With: Features(d.Bits(64) & d.Bits(64) & lowBits(len(featureTable))),
+	}
+}
+
+func TestProgramsAreValidAndDefinedUnderEveryLayout(t *testing.T) {
+	runs, undecided := 0, 0
+	for seed := range *programs {
+		p := Generate(Seeded(seed), variedConfig(seed))
+		if err := verify.Module(p.Module); err != nil {
+			t.Fatalf("seed %d: %v\n%s", seed, err, asm.Print(p.Module))
+		}
+		for _, layout := range layouts {
+			p.Module.SetLayout(layout)
+			loaded := interp.Load(p.Module)
+			for _, input := range p.Inputs {
+				out := loaded.Run(p.Entry, input, interp.Options{})
+				runs++
+				if out.Ending.IsDefined() {
+					continue
+				}
+				what := fmt.Sprintf("seed %d, layout %q: %v: %s", seed, layout.Text, out.Ending, out.Reason)
+				if len(out.Stack) > 0 {
+					what += " at " + asm.FormatInstr(out.Stack[0])
+				}
+				if out.Ending == interp.Undefined {
+					t.Fatalf("%s\non %s\n%s", what, input, asm.Print(p.Module))
+				}
+				t.Log(what)
+				undecided++
+			}
+		}
+	}
+	if undecided*100 > runs {
+		t.Errorf("%d of %d runs are undecided", undecided, runs)
+	}
+}
+
+func TestSeedDecidesAll(t *testing.T) {
+	text := func(seed uint64) []byte {
+		p := Generate(Seeded(seed), variedConfig(seed))
+		return fmt.Append(asm.Print(p.Module), p.Inputs)
+	}
+	for seed := range uint64(200) {
+		if !bytes.Equal(text(seed), text(seed)) {
+			t.Fatalf("seed %d gives two programs", seed)
+		}
+	}
+}
+
+func BenchmarkGenerate(b *testing.B) {
+	var seed uint64
+	instructions, inputs := 0, 0
+	for ; b.Loop(); seed++ {
+		p := Generate(Seeded(seed), Config{})
+		instructions += p.Module.Size()
+		inputs += len(p.Inputs)
+	}
+	b.ReportMetric(float64(instructions)/float64(seed), "instructions/op")
+	b.ReportMetric(float64(inputs)/float64(seed), "inputs/op")
+}

@@ -1,0 +1,71 @@
+package gen
+
+import (
+	"misfold/compiler/ir"
+	"misfold/fuzz/gen/dice"
+	"misfold/interp"
+)
+
+// Calls that compilers know by name: the C library, and the intrinsics of single instruction sets.
+
+const (
+	altivecLoad  = "llvm.ppc.altivec.lvx"
+	altivecStore = "llvm.ppc.altivec.stvx"
+)
+
+// stringSearch looks for a character in a constant string.
+func (g *generator) stringSearch() {
+	text := make([]byte, g.Between(1, 6))
+	span := dice.Pick(g.Dice, 7, 15, 31, 63, 63, 255)
+	for i := range text {
+		text[i] = byte(g.Between(1, span))
+	}
+	o := g.defineVariable(ir.ConstString(string(text)+"\x00"), true)
+	o.ref.Global().Linkage = ir.Private
+	sought := g.firmly(func() *ir.Value { return g.convert(g.soundInteger(), ir.I32) })
+	var call *ir.Value
+	if g.Flip() {
+		call = g.b.Call(g.declare("strchr", ir.Signature(ir.Ptr, []*ir.Type{ir.Ptr, ir.I32}, false)), o.ref, sought)
+	} else {
+		memchr := g.declare("memchr", ir.Signature(ir.Ptr, []*ir.Type{ir.Ptr, ir.I32, ir.I64}, false))
+		call = g.b.Call(memchr, o.ref, sought, ir.ConstInt(ir.I64, int64(g.Between(1, len(text)+1))))
+	}
+	g.cmp(dice.Pick(g.Dice, ir.EQ, ir.NE), g.commit(call), ir.Zero(ir.Ptr))
+}
+
+func (g *generator) targetIntrinsic() {
+	if g.Flip() {
+		g.permuteHalves()
+	} else {
+		g.altivecAccess()
+	}
+}
+
+func (g *generator) permuteHalves() {
+	name, t := "llvm.x86.avx2.vperm2i128", ir.Vector(4, ir.I64)
+	switch g.Below(4) {
+	case 0:
+		name, t = "llvm.x86.avx.vperm2f128.pd.256", ir.Vector(4, ir.Double)
+	case 1:
+		name, t = "llvm.x86.avx.vperm2f128.ps.256", ir.Vector(8, ir.Float)
+	case 2:
+		name, t = "llvm.x86.avx.vperm2f128.si.256", ir.Vector(8, ir.I32)
+	}
+	x := g.value(t)
+	g.commit(g.b.Call(g.declare(name, ir.Signature(t, []*ir.Type{t, t, ir.I8}, false)), x, g.operand(x), ir.ConstBits(ir.I8, g.Bits(8))))
+}
+
+// altivecAccess reads or writes the aligned sixteen bytes round a pointer.
+func (g *generator) altivecAccess() {
+	o := g.newVariable(ir.Array(12, ir.I32), false)
+	o.align, o.ref.Global().Align = 16, 16
+	ptr, t := g.elementOf(o, dice.Pick(g.Dice, 0, 4, g.Below(8))), ir.Vector(4, ir.I32)
+	if !g.always(ptr, interp.Value.IsConcrete) {
+		return
+	}
+	if g.Flip() {
+		g.commit(g.b.Call(g.declare(altivecLoad, ir.Signature(t, []*ir.Type{ir.Ptr}, false)), ptr))
+	} else {
+		g.commit(g.b.Call(g.declare(altivecStore, ir.Signature(ir.Void, []*ir.Type{t, ir.Ptr}, false)), g.value(t), ptr))
+	}
+}

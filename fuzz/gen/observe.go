@@ -1,0 +1,53 @@
+package gen
+
+import (
+	"slices"
+	"strconv"
+
+	"misfold/compiler/ir"
+)
+
+// observeUnused stores each value that nothing uses to a global of its own, so that poison in one hides
+// no other. A few stay dead. No load reads these globals, so the machine need not know.
+func (g *generator) observeUnused() {
+	for f := range g.module.Definitions() {
+		for _, p := range f.Params {
+			if len(p.Users) == 0 && f != g.module.Funcs[0] && (p.Bits >= 4 || g.Flip()) {
+				g.observe(ir.Before(f.Entry().First), p)
+			}
+		}
+		for _, b := range f.Blocks {
+			end := b.Last
+			if end.Prev != nil && end.Prev.Flags.Has(ir.Tail) && end.Op == ir.OpRet && (len(end.Args) > 0 && end.Args[0] == end.Prev || end.Prev.Type.IsVoid()) {
+				end = end.Prev
+			}
+			for v := range b.All() {
+				if v == end {
+					break
+				}
+				if len(v.Users) == 0 && g.Percent(97) {
+					g.observe(ir.Before(end), v)
+				}
+			}
+		}
+	}
+}
+
+func (g *generator) observe(b ir.Builder, v *ir.Value) {
+	t := v.Type
+	switch {
+	case t.IsVoid() || t.Scalar().IsPtr():
+		return
+	case t.Kind == ir.StructKind && slices.ContainsFunc(t.Fields, func(field *ir.Type) bool { return !isByteSized(field) }):
+		for i := range t.Fields {
+			g.observe(b, b.ExtractValue(v, i))
+		}
+		return
+	case t.IsVector() && t.Elem.IsInt() && !isByteSized(t.Elem) && t.Elem.Bits < 64:
+		// Packed lanes share bytes, and so would share their poison.
+		v = b.Cast(ir.OpSExt, v, t.WithScalar(ir.Int(int(8*layout.Size(t.Elem)))))
+	}
+	out := g.module.NewVariable("out"+strconv.Itoa(len(g.module.Globals)), v.Type, ir.Zero(v.Type))
+	out.Align = naturalAlign(v.Type)
+	b.Store(v, out.Ref, out.Align)
+}

@@ -1,0 +1,84 @@
+package gen
+
+import (
+	"slices"
+	"sync"
+
+	"misfold/compiler/asm"
+	"misfold/compiler/ir"
+	"misfold/compiler/opt/rules"
+	"misfold/fuzz/gen/dice"
+)
+
+var allRules = sync.OnceValue(rules.All)
+
+// rule writes the left side of one of the built-in peepholes, or a near miss.
+func (g *generator) rule() {
+	like := g.integer().Type
+	recipe := rules.Recipe{Pick: g.Below, NearMiss: g.Percent(30)}
+	recipe.Scalars = []*ir.Type{like.Scalar(), g.intType(), g.anyInt(), g.floatType(), g.anyFloat(), ir.Ptr}
+	if like.IsVector() {
+		recipe.Lanes, recipe.Scalars = like.Len, recipe.Scalars[:5]
+	}
+	var operands []*ir.Value
+	recipe.Operand = func(t *ir.Type) *ir.Value {
+		v := g.valueBut(t, operands...)
+		if t.IsPtr() {
+			v, _ = g.place(false)
+		}
+		operands = append(operands, v)
+		return v
+	}
+	// The instance is built to one side, and comes in through emit.
+	draft := &ir.Block{Func: g.fn.Func}
+	dice.Pick(g.Dice, allRules()...).Instance(ir.AtEnd(draft), recipe)
+	if !g.canAdopt(draft) {
+		for v := range draft.Backward() {
+			v.Erase()
+		}
+		return
+	}
+	g.limitShifts(draft, operands)
+	for v := range draft.All() {
+		if g.Percent(4) && v.Next == nil && !v.Op.IsCast() {
+			v.Flags = 0
+			g.vary(v)
+		}
+		for i, arg := range v.Args {
+			if arg.IsConst() && v.Op != ir.OpCall {
+				v.SetArg(i, g.perforate(arg))
+			}
+		}
+		v.Flags &= asm.KnownFlags(v.Op, g.version())
+		g.b.Block.Append(v)
+		g.emit(v)
+	}
+}
+
+func (g *generator) canAdopt(draft *ir.Block) bool {
+	for v := range draft.All() {
+		wide := v.Op >= ir.OpFPToUI && v.Op <= ir.OpSIToFP && max(width(v), width(v.Args[0])) > 128
+		if wide || v.Op == ir.OpCall && !asm.KnowsIntrinsic(v.Intrinsic(), v.Type, g.version()) {
+			return false
+		}
+	}
+	return true
+}
+
+// limitShifts masks the operands that a draft uses as shift amounts.
+func (g *generator) limitShifts(draft *ir.Block, operands []*ir.Value) {
+	for shift := range draft.All() {
+		if !shift.Op.IsShift() || shift.Args[1].IsConst() || !slices.Contains(operands, shift.Args[1]) {
+			continue
+		}
+		amount := shift.Args[1]
+		limited := g.limit(amount, uint64(width(amount)))
+		for v := range draft.All() {
+			for i, arg := range v.Args {
+				if arg == amount {
+					v.SetArg(i, limited)
+				}
+			}
+		}
+	}
+}
