@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"debug/elf"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -30,10 +31,16 @@ type Run struct {
 type Host interface {
 	// Serve handles a call of the host, in the guest's memory, and reports whether the run goes on.
 	Serve(run int) bool
-	// Answered tells of a call that got the next of the run's Answers, with the state before that.
+	// Answered tells of a call that got the next of the run's Answers, with the state and then StackTop before that.
 	Answered(run int, state []byte)
 	// Ended tells how a run ended.
 	Ended(run int, stop Stop, state []byte)
+}
+
+// StackTop is where the frames of a small program lie.
+func StackTop() Span {
+	const size = 2 << 10
+	return Span{stackEnd - size, size}
 }
 
 // plan is the part of the script for one run.
@@ -56,7 +63,7 @@ func (g *Guest) Run(job *Job) error {
 			return Unsupported("%d bytes at %#x are not writable", span.Size, span.Address)
 		}
 	}
-	p := player{Guest: g, job: job}
+	p := player{Guest: g, job: job, watched: append(slices.Clip(job.State), StackTop())}
 	for p.run < len(job.Runs) && !p.hung {
 		if !p.writeScript() {
 			return Unsupported("%d bytes of state are too many", totalSize(job.State))
@@ -75,6 +82,7 @@ func (g *Guest) Run(job *Job) error {
 type player struct {
 	*Guest
 	job     *Job
+	watched []Span // during a call
 	run     int    // the first run that the host has not heard the end of
 	pending []plan // for that run and the later ones of this script
 	hung    bool
@@ -108,7 +116,7 @@ func (p *player) writeScript() bool {
 // hasRoom reports whether the script takes some more steps, copies of the state and bytes, and then a run's end.
 func (p *player) hasRoom(s *script, steps, states int, bytes uint64) bool {
 	const stepsOfARun = 5
-	return s.hasRoom(steps+stepsOfARun+states*len(p.job.State), bytes+p.savedSpan().Size+uint64(states)*totalSize(p.job.State))
+	return s.hasRoom(steps+stepsOfARun+states*len(p.watched), bytes+p.savedSpan().Size+uint64(states)*totalSize(p.watched))
 }
 
 func (p *player) writeRun(s *script, run Run) (planned plan) {
@@ -119,7 +127,7 @@ func (p *player) writeRun(s *script, run Run) (planned plan) {
 		}
 		kept, await := s.keep(answer), s.steps
 		s.add(step{kind: awaitCall, from: uint32(kept.Address)})
-		planned.calls = append(planned.calls, plannedCall{await, s.gather(p.job.State)})
+		planned.calls = append(planned.calls, plannedCall{await, s.gather(p.watched)})
 		s.copy(MailboxAddress, kept.Address, kept.Size)
 	}
 	planned.finish = s.steps

@@ -4,6 +4,7 @@ import (
 	"debug/elf"
 	"fmt"
 	"math/bits"
+	"slices"
 	"strings"
 
 	"misfold/compiler/object"
@@ -30,8 +31,10 @@ type Image struct {
 
 // Gap is an unknown relocation, a missing symbol or a value that does not fit.
 type Gap struct {
-	Within string // the function or variable that has the gap; empty if that has no symbol
-	Err    error  // an UnsupportedError
+	Symbol  string // that the field should refer to
+	Missing bool   // the symbol is
+	Within  string // the function or variable that has the gap; empty if that has no symbol
+	Err     error  // an UnsupportedError
 }
 
 // Lookup gives the address of a symbol that is not local.
@@ -39,6 +42,9 @@ func (im *Image) Lookup(name string) (uint64, bool) {
 	d, ok := im.symbols[name]
 	return d.address, ok
 }
+
+// Hide makes a symbol of a library missing for the programs that are linked from now on.
+func (im *Image) Hide(name string) { delete(im.symbols, name) }
 
 type definition struct {
 	address uint64
@@ -199,6 +205,21 @@ func (l *linker) resolve(u *unit) {
 	}
 }
 
+// Imports lists the symbols that the files need from a library.
+func Imports(files ...*object.File) (names []string) {
+	defined := map[string]bool{}
+	for _, f := range files {
+		for i := range f.Symbols {
+			if s := &f.Symbols[i]; s.Section == object.Undefined && providedAddress(s.Name) == 0 {
+				names = append(names, s.Name)
+			} else if len(files) > 1 && s.Bind != elf.STB_LOCAL {
+				defined[s.Name] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return defined[name] })
+}
+
 func providedAddress(name string) uint64 {
 	switch name {
 	case HostSymbol:
@@ -221,7 +242,7 @@ func (l *linker) relocate(u *unit, code bool) {
 		s.section, s.highParts = i, nil
 		for _, r := range section.Relocs {
 			if s.apply(r); s.err != nil {
-				l.image.Gaps = append(l.image.Gaps, Gap{u.symbolAround(i, r.Offset), s.err})
+				l.image.Gaps = append(l.image.Gaps, Gap{u.Symbols[r.Symbol].Name, s.symbol == nil, u.symbolAround(i, r.Offset), s.err})
 			}
 		}
 	}

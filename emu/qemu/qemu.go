@@ -64,7 +64,7 @@ func (e *Executor) Play(m *emu.Machine, limit time.Duration) (emu.Stop, error) {
 			return emu.Stop{}
 		}
 		delete(e.processes, m)
-		if isFault(process.Signal()) && process.Said("uncaught target signal") {
+		if isFault(process.Signal()) {
 			return emu.Stop{End: emu.Faulted, Detail: "the code raises " + unix.SignalName(process.Signal())}
 		}
 		return child.StopFor(err)

@@ -105,9 +105,6 @@ func (p *Process) Signal() syscall.Signal {
 	return 0
 }
 
-// Said reports whether a dead process's first words to standard error include the text.
-func (p *Process) Said(text string) bool { return strings.Contains(string(p.complaint.text), text) }
-
 // Kill ends a live process.
 func (p *Process) Kill() {
 	_ = p.command.Process.Kill() // it may have died by itself just now
