@@ -31,8 +31,7 @@ type Image struct {
 
 // Gap is an unknown relocation, a missing symbol or a value that does not fit.
 type Gap struct {
-	Symbol  string // that the field should refer to
-	Missing bool   // the symbol is
+	Missing bool   // it is a symbol that is missing
 	Within  string // the function or variable that has the gap; empty if that has no symbol
 	Err     error  // an UnsupportedError
 }
@@ -42,9 +41,6 @@ func (im *Image) Lookup(name string) (uint64, bool) {
 	d, ok := im.symbols[name]
 	return d.address, ok
 }
-
-// Hide makes a symbol of a library missing for the programs that are linked from now on.
-func (im *Image) Hide(name string) { delete(im.symbols, name) }
 
 type definition struct {
 	address uint64
@@ -205,8 +201,9 @@ func (l *linker) resolve(u *unit) {
 	}
 }
 
-// Imports lists the symbols that the files need from a library.
-func Imports(files ...*object.File) (names []string) {
+// NeedLibrary reports whether the files use a symbol that they do not define.
+func NeedLibrary(files ...*object.File) bool {
+	var names []string
 	defined := map[string]bool{}
 	for _, f := range files {
 		for i := range f.Symbols {
@@ -217,7 +214,7 @@ func Imports(files ...*object.File) (names []string) {
 			}
 		}
 	}
-	return slices.DeleteFunc(names, func(name string) bool { return defined[name] })
+	return slices.ContainsFunc(names, func(name string) bool { return !defined[name] })
 }
 
 func providedAddress(name string) uint64 {
@@ -242,7 +239,7 @@ func (l *linker) relocate(u *unit, code bool) {
 		s.section, s.highParts = i, nil
 		for _, r := range section.Relocs {
 			if s.apply(r); s.err != nil {
-				l.image.Gaps = append(l.image.Gaps, Gap{u.Symbols[r.Symbol].Name, s.symbol == nil, u.symbolAround(i, r.Offset), s.err})
+				l.image.Gaps = append(l.image.Gaps, Gap{s.symbol == nil, u.symbolAround(i, r.Offset), s.err})
 			}
 		}
 	}

@@ -85,6 +85,7 @@ type Func struct {
 
 var funcs = func() map[string]*Func {
 	all := mathFuncs()
+	maps.Copy(all, softFloatFuncs())
 	maps.Copy(all, stdioFuncs)
 	maps.Copy(all, stdlibFuncs)
 	maps.Copy(all, stringFuncs)
