@@ -1,0 +1,309 @@
+package harness
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+	"time"
+
+	"misfold/compiler/ir"
+	"misfold/emu"
+	"misfold/interp"
+	"misfold/interp/libc"
+)
+
+// Reasons for an ending.
+const (
+	emulatorDied = "the emulator died"
+	strayCall    = "it jumps into the harness"
+)
+
+// trial is one input on its way through a job.
+type trial struct {
+	input    interp.Input
+	source   *interp.Outcome
+	outcome  **interp.Outcome
+	view     view
+	recorder *interp.Recorder
+	answers  [][]byte // those that the emulator has yet to give
+	output   []byte
+	calls    int64
+	stop     *interp.Outcome // why the host ended the run: its Ending, Status, Reason and Detail
+}
+
+// batch is the host's side of one job.
+type batch struct {
+	*process
+	state  []emu.Span // the mailbox, the buffers, then the variables
+	trials []trial
+	again  []trial // those that a foreseen answer misled
+}
+
+const (
+	mailboxSpan = iota
+	bufferSpan
+	firstVariableSpan
+)
+
+func (p *process) run(inputs []interp.Input, sources []*interp.Outcome) ([]*interp.Outcome, error) {
+	outcomes := make([]*interp.Outcome, len(inputs))
+	trials := make([]trial, 0, len(inputs))
+	for i, input := range inputs {
+		if why := p.obstacle(input, sources[i]); why != "" {
+			outcomes[i] = &interp.Outcome{Ending: interp.Inconclusive, Reason: why}
+		} else {
+			trials = append(trials, trial{input: input, source: sources[i], outcome: &outcomes[i]})
+		}
+	}
+	for foresee := true; len(trials) > 0; foresee = false {
+		b := batch{process: p, trials: trials}
+		if err := b.run(foresee); err != nil {
+			return nil, err
+		}
+		trials = b.again
+	}
+	return outcomes, nil
+}
+
+func (p *process) obstacle(input interp.Input, source *interp.Outcome) string {
+	switch {
+	case source.Ending == interp.Unwound:
+		return "compiled code cannot unwind"
+	case source.Ending == interp.Undefined || source.Ending == interp.OutOfFuel:
+		return "the source ends in: " + source.Ending.String()
+	case !source.Ending.IsDefined():
+		return source.Reason
+	case !input.IsPlain() || len(input.Args) != len(p.entry.args):
+		return "compiled code cannot be given the input"
+	case buffersEnd(input) > emu.HeapBase+largestData:
+		return "the input's buffers are too large"
+	}
+	return ""
+}
+
+// bufferAddress leaves a gap on either side of each buffer, by its number from 1, that no store may touch.
+func bufferAddress(input interp.Input, number int) uint64 {
+	address := uint64(emu.HeapBase + interp.BufferAlign)
+	for _, b := range input.Buffers[:number-1] {
+		address = ir.AlignUp(address+min(b.Size, largestData), interp.BufferAlign) + interp.BufferAlign
+	}
+	return address
+}
+
+func buffersEnd(input interp.Input) uint64 {
+	if len(input.Buffers) == 0 {
+		return emu.HeapBase
+	}
+	return bufferAddress(input, len(input.Buffers)+1)
+}
+
+// cpuLimit is some hundred times what a run should take, translation included.
+func (b *batch) cpuLimit() time.Duration {
+	var steps int64
+	for i := range b.trials {
+		steps = max(steps, b.trials[i].source.Steps)
+	}
+	return 500*time.Millisecond + time.Duration(steps)*20*time.Microsecond + time.Duration(b.needs.size)*500*time.Microsecond
+}
+
+func (b *batch) run(foresee bool) error {
+	b.state = []emu.Span{{Address: emu.MailboxAddress, Size: b.mailboxSize}, {Address: emu.HeapBase}}
+	for i := range b.trials {
+		b.state[bufferSpan].Size = max(b.state[bufferSpan].Size, buffersEnd(b.trials[i].input)-emu.HeapBase)
+	}
+	initial := make([]byte, b.state[mailboxSpan].Size+b.state[bufferSpan].Size)
+	fillWithJunk(initial)
+	variablesStart := len(initial)
+	for i, g := range b.globals {
+		if !g.writable {
+			continue
+		}
+		contents, err := accessible(b.guest.Memory, b.addresses[i], g.size, 0)
+		if err != nil {
+			return emu.Unsupported("variable %s is not where it should be", g.name)
+		}
+		b.state, initial = append(b.state, emu.Span{Address: b.addresses[i], Size: g.size}), append(initial, contents...)
+	}
+	defer b.restore(initial[variablesStart:])
+
+	runs := make([]emu.Run, len(b.trials))
+	for i := range b.trials {
+		runs[i] = b.prepare(&b.trials[i], bytes.Clone(initial), foresee)
+	}
+	b.resetHeap()
+	return b.guest.Run(&emu.Job{Image: b.image, Entry: b.wrapper, State: b.state, Runs: runs, Limit: b.cpuLimit(), Host: b})
+}
+
+// restore puts the variables back, for the next job on the same linked code.
+func (b *batch) restore(initial []byte) {
+	for _, span := range b.state[firstVariableSpan:] {
+		initial = initial[copy(b.guest.Memory.At(span), initial):]
+	}
+}
+
+func (b *batch) resetHeap() { b.heap = heap{next: b.state[bufferSpan].End()} }
+
+func (b *batch) prepare(t *trial, state []byte, foresee bool) emu.Run {
+	addressOf := func(buffer int) uint64 { return bufferAddress(t.input, buffer) }
+	for i, s := range b.entry.args {
+		copy(s.in(state), t.input.Args[i].Relocate(addressOf).Bytes(b.layout))
+	}
+	for i, buffer := range t.input.Buffers {
+		copy(state[b.mailboxSize+addressOf(i+1)-emu.HeapBase:], buffer.Bytes(b.layout, addressOf))
+	}
+	t.view = view{batch: b, input: t.input, copied: state, moment: beforeRun}
+	t.recorder = interp.NewRecorder(t.source, &t.view)
+	if foresee && t.input.Conduct == 0 {
+		t.answers = b.foresee(t.source.Calls)
+	}
+	return emu.Run{State: state, Answers: t.answers}
+}
+
+// foresee gives the mailbox after each of the source's calls, for as long as that is plain to see.
+func (b *batch) foresee(calls []interp.Call) (answers [][]byte) {
+	for _, call := range calls {
+		tag := slices.IndexFunc(b.callees, func(c callee) bool { return c.name == call.Callee && c.takes(call.Args) })
+		if tag < 0 || call.Ends || slices.ContainsFunc(call.Answer.Words, func(w interp.Word) bool { return w.Object != 0 }) {
+			break
+		}
+		result := b.callees[tag].result
+		answer := make([]byte, result.offset+result.size)
+		b.guest.Machine.ByteOrder().PutUint32(answer, uint32(tag))
+		b.putAnswer(answer, result, call.Answer)
+		answers = append(answers, answer)
+	}
+	return answers
+}
+
+func (c *callee) takes(args []interp.Value) bool {
+	return slices.EqualFunc(c.args, args, func(s slot, arg interp.Value) bool { return s.t == arg.Type })
+}
+
+func (b *batch) putAnswer(mailbox []byte, result slot, answer interp.Value) {
+	if result.size > 0 && answer.Type == result.t {
+		copy(result.in(mailbox), answer.Bytes(b.layout))
+	}
+}
+
+// Answered lets the recorder see a call after the fact, and checks that it answers as foreseen.
+func (b *batch) Answered(run int, state []byte) {
+	t := &b.trials[run]
+	given := t.answers[0]
+	if t.answers = t.answers[1:]; t.view.misled {
+		return
+	}
+	t.view.copied, t.view.moment = state, afterCall
+	c := b.calleeIn(state)
+	answer, goOn := t.recorder.Call(c.name, b.arguments(c, state))
+	wanted := bytes.Clone(given)
+	b.putAnswer(wanted, c.result, answer)
+	t.view.misled = t.view.misled || !goOn || !bytes.Equal(wanted, given)
+}
+
+// Serve answers a call that was not foreseen.
+func (b *batch) Serve(run int) bool {
+	// Each intrinsic on a vector may become many calls.
+	const callsPerStep = 256
+	t, mailbox := &b.trials[run], b.mailbox()
+	c := b.calleeIn(mailbox)
+	switch t.calls++; {
+	case t.view.misled:
+	case c == nil:
+		t.stop = &interp.Outcome{Ending: interp.Undefined, Reason: strayCall}
+	case t.calls > callsPerStep*(t.source.Steps+int64(b.needs.size)):
+		t.stop = &interp.Outcome{Ending: interp.OutOfFuel, Reason: "it makes calls without end"}
+	case c.observer && !c.partial:
+		t.view.moment = duringCall
+		answer, goOn := t.recorder.Call(c.name, b.arguments(c, mailbox))
+		b.putAnswer(mailbox, c.result, answer)
+		return goOn
+	default:
+		t.stop = endingOf(b.callLibrary(c, t.collectOutput))
+		return t.stop == nil
+	}
+	return false
+}
+
+func (t *trial) collectOutput(to libc.Stream, data []byte) {
+	if to == libc.Stdout {
+		t.output = append(t.output, data...)
+	}
+}
+
+func endingOf(err error) *interp.Outcome {
+	var exit *libc.ExitError
+	switch {
+	case err == nil:
+		return nil
+	case errors.As(err, &exit) && exit.Aborted:
+		return &interp.Outcome{Ending: interp.Aborted, Status: exit.Status}
+	case exit != nil:
+		return &interp.Outcome{Ending: interp.Exited, Status: exit.Status}
+	case errors.Is(err, libc.ErrUndefined):
+		return &interp.Outcome{Ending: interp.Undefined, Reason: "it misuses the C library", Detail: err.Error()}
+	}
+	return &interp.Outcome{Ending: interp.Inconclusive, Reason: err.Error()}
+}
+
+// Ended builds the outcome of a run.
+func (b *batch) Ended(run int, stop emu.Stop, state []byte) {
+	t := &b.trials[run]
+	defer b.resetHeap()
+	if t.view.misled {
+		b.again = append(b.again, trial{input: t.input, source: t.source, outcome: t.outcome})
+		return
+	}
+	end := b.ending(t, stop, state)
+	var result interp.Value
+	if end.Ending == interp.Returned {
+		result = interp.FromBytes(b.entry.result.t, b.layout, b.entry.result.in(state))
+	}
+	t.view.copied, t.view.moment = state, afterRun
+	outcome := t.recorder.Finish(end.Ending, result, t.output)
+	if end.Reason != "" {
+		outcome.Reason, outcome.Detail = end.Reason, end.Detail
+	}
+	outcome.Status = end.Status
+	*t.outcome = outcome
+}
+
+func (b *batch) ending(t *trial, stop emu.Stop, state []byte) interp.Outcome {
+	switch stop.End {
+	case emu.Returned:
+		if b.storesBesideBuffers(t.input, state) {
+			return interp.Outcome{Ending: interp.Undefined, Reason: "it stores outside the buffers that it is given"}
+		}
+		return interp.Outcome{Ending: interp.Returned}
+	case emu.Stopped:
+		if t.stop == nil { // by the recorder
+			return interp.Outcome{Ending: interp.Exited}
+		}
+		return *t.stop
+	case emu.Clobbered:
+		return interp.Outcome{Ending: interp.Undefined, Reason: "it breaks the calling convention", Detail: stop.Detail}
+	case emu.Faulted:
+		if t.source.Ending == interp.Aborted { // that is how most machines trap
+			return interp.Outcome{Ending: interp.Aborted, Status: t.source.Status}
+		}
+		return interp.Outcome{Ending: interp.Undefined, Reason: "it crashes", Detail: stop.Detail}
+	case emu.Hung:
+		return interp.Outcome{Ending: interp.OutOfFuel, Reason: stop.Detail}
+	case emu.Killed:
+		return interp.Outcome{Ending: interp.Inconclusive, Reason: emulatorDied, Detail: stop.Detail}
+	}
+	return interp.Outcome{Ending: interp.Inconclusive, Reason: stop.Detail}
+}
+
+func (b *batch) storesBesideBuffers(input interp.Input, state []byte) bool {
+	area := state[b.mailboxSize:][:b.state[bufferSpan].Size]
+	touched := func(gap []byte) bool { return bytes.Count(gap, []byte{junkByte}) != len(gap) }
+	var gapStart uint64
+	for i, buffer := range input.Buffers {
+		start := bufferAddress(input, i+1) - emu.HeapBase
+		if touched(area[gapStart:start]) {
+			return true
+		}
+		gapStart = start + buffer.Size
+	}
+	return touched(area[gapStart:])
+}
