@@ -2,6 +2,7 @@ package interp
 
 import (
 	"slices"
+	"strings"
 
 	"misfold/compiler/ir"
 )
@@ -170,6 +171,15 @@ func (o *Outcome) Load(r Region, t *ir.Type, offset uint64) Word {
 // Format prints a value of this outcome, with the names of the objects that it points into.
 func (o *Outcome) Format(v Value) string {
 	return v.format(func(id uint32) string { return o.memory.object(id).root.String() })
+}
+
+// FormatCall prints a call of this outcome with its arguments.
+func (o *Outcome) FormatCall(call *Call) string {
+	args := make([]string, len(call.Args))
+	for i, arg := range call.Args {
+		args[i] = o.Format(arg)
+	}
+	return "@" + call.Callee + "(" + strings.Join(args, ", ") + ")"
 }
 
 // stop ends a run early, as a panic that catch recovers.

@@ -58,9 +58,10 @@ type Result struct {
 	Reason      string // if Inconclusive, the commonest
 	Unsupported bool   // that reason is something that the interpreter cannot run
 
-	Tried   int // inputs
-	Decided int // those that were not left open
-	Defined int // the decided ones that have no poison or undef in them, and on which the source has no undefined behaviour
+	Tried     int // inputs
+	Decided   int // those that were not left open
+	Undefined int // the decided ones on which the source has undefined behaviour, and so allows anything
+	Defined   int // the other decided ones, if no argument is poison or undef
 }
 
 // Witness is a run of the target that the source does not allow.
@@ -180,6 +181,7 @@ func (c *checker) try(in interp.Input, source *interp.Outcome, fuel int64) {
 	}
 	if open != nil && (open.Ending == interp.Undefined || open.Ending == interp.Inconclusive && c.canBeUndefined(in, fuel)) {
 		c.result.Decided++
+		c.result.Undefined++
 		return
 	}
 	if !slices.ContainsFunc(paths, func(o *interp.Outcome) bool { return o.Ending.IsDefined() }) {

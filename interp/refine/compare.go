@@ -221,14 +221,7 @@ func describeCall(o *interp.Outcome, call *interp.Call) string {
 	if call == nil {
 		return "no call"
 	}
-	text := "@" + call.Callee + "("
-	for i, arg := range call.Args {
-		if i > 0 {
-			text += ", "
-		}
-		text += o.Format(arg)
-	}
-	return text + ")"
+	return o.FormatCall(call)
 }
 
 func (c *comparison) value(s, t interp.Value, where func() string) bool {

@@ -12,6 +12,8 @@ import (
 )
 
 type commands struct {
+	Compare compareCommand `cmd:"" help:"Does TGT refine SRC? With one file, @tgt against @src."`
+	Run     runCommand     `cmd:"" help:"Interpret @main as lli would, and explain any undefined behaviour."`
 	Compile compileCommand `cmd:"" help:"Compile to an ELF object, or to a listing."`
 	Opt     optCommand     `cmd:"" help:"Run the built-in optimiser."`
 }
