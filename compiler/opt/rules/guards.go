@@ -62,7 +62,6 @@ func firstFrozen(b ir.Builder, x *ir.Value, _ operand, first bool) *ir.Value {
 }
 
 var guardFunctions = map[string]*guardFunction{
-	"defined":    onConstant(func(apint.Int) bool { return true }), // a constant with no value fails every guard
 	"powerOfTwo": onConstant(apint.Int.IsPowerOfTwo),
 	"lowMask":    onConstant(apint.Int.IsLowMask),
 
@@ -104,10 +103,6 @@ var guardFunctions = map[string]*guardFunction{
 	"constant": {
 		operands: 1, establish: asItIs,
 		holds: func(_ site, x, _ operand) bool { return x.v.IsConst() },
-	},
-	"notUndef": {
-		operands: 1, establish: firstFrozen,
-		holds: func(s site, x, _ operand) bool { return s.NotUndef(x.v) },
 	},
 	"poisonImplies": {
 		operands: 2, establish: firstFrozen,

@@ -30,6 +30,7 @@ func parse(name, text string) (*syntax, error) {
 	p.next()
 	root := p.expression()
 	p.number(root)
+	root.walk(p.resolve)
 	p.onLeft = false
 	p.expect("=>")
 	p.right = p.expression()
@@ -60,26 +61,23 @@ func parse(name, text string) (*syntax, error) {
 func (p *parser) number(t *term) {
 	t.node = len(p.left)
 	p.left = append(p.left, t)
-	if t.kind == reference {
-		t.to = p.lookup(t.text).node
-	}
-	for _, arg := range t.args {
-		if t.isInstruction() {
+	if t.isInstruction() {
+		for _, arg := range t.args {
 			p.number(arg)
 		}
 	}
-	if t.node != 0 {
-		return
+}
+
+// resolve points a reference of the left side at its node, once all are numbered.
+func (p *parser) resolve(t *term) {
+	switch {
+	case t.kind == reference:
+		bound := p.lookup(t.text)
+		t.to = bound.node
+		bound.uses++
+	case t.kind == integer && p.left[t.node] != t:
+		p.fail("%s appears first inside a computed constant", t.text)
 	}
-	t.walk(func(t *term) {
-		if t.kind == reference {
-			bound := p.lookup(t.text)
-			if t.to = bound.node; p.left[t.to] != bound {
-				p.fail("%s appears first inside a computed constant", t.text)
-			}
-			bound.uses++
-		}
-	})
 }
 
 func (p *parser) fail(format string, args ...any) {
