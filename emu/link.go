@@ -29,7 +29,7 @@ type Image struct {
 	kept    []string
 }
 
-// Gap is an unknown relocation, a missing symbol or a value that does not fit.
+// Gap is an unknown relocation, a missing symbol, a value that does not fit, or an instruction that no executor gets right.
 type Gap struct {
 	Missing bool   // it is a symbol that is missing
 	Within  string // the function or variable that has the gap; empty if that has no symbol
@@ -236,13 +236,20 @@ func (l *linker) relocate(u *unit, code bool) {
 		if code != (section.Flags&elf.SHF_EXECINSTR != 0) {
 			continue
 		}
+		if code {
+			l.correctErrata(u, i)
+		}
 		s.section, s.highParts = i, nil
 		for _, r := range section.Relocs {
 			if s.apply(r); s.err != nil {
-				l.image.Gaps = append(l.image.Gaps, Gap{s.symbol == nil, u.symbolAround(i, r.Offset), s.err})
+				l.addGap(u, i, r.Offset, s.symbol == nil, s.err)
 			}
 		}
 	}
+}
+
+func (l *linker) addGap(u *unit, section int, offset uint64, missing bool, err error) {
+	l.image.Gaps = append(l.image.Gaps, Gap{missing, u.symbolAround(section, offset), err})
 }
 
 func (u *unit) symbolAround(section int, offset uint64) string {

@@ -45,7 +45,9 @@ func newBench(t testing.TB, config platform.Config, flags ...string) *bench {
 	b := &bench{TB: t, flags: append(config.Flags(), flags...)}
 	listing := must(exec.Command("llc-22", append(config.Flags(), "-stop-before=atomic-expand")...).Output())
 	b.layout = ir.MustParseLayout(string(regexp.MustCompile(`datalayout = "(.*)"`).FindSubmatch(listing)[1]))
-	b.target = must(NewTarget(Compiler{config, b.layout, 22, func(m *ir.Module) (*object.File, error) { return b.compile(m, "-O0") }}))
+	b.target = must(NewTarget(Compiler{config, b.layout, 22, func(m *ir.Module) (*object.File, error) {
+		return b.compile(m, "-O0", "-fast-isel=false", "-global-isel=false")
+	}}))
 	t.Cleanup(func() {
 		if err := b.runner.Close(); err != nil {
 			t.Error(err)
@@ -60,11 +62,11 @@ func newX86Bench(t testing.TB) *bench {
 	return b
 }
 
-func (b *bench) compile(m *ir.Module, level string) (*object.File, error) {
+func (b *bench) compile(m *ir.Module, level ...string) (*object.File, error) {
 	if err := verify.Module(m); err != nil {
 		return nil, err
 	}
-	return emutest.Object("llc-22", asm.Print(m), append([]string{level}, b.flags...)...)
+	return emutest.Object("llc-22", asm.Print(m), append(level, b.flags...)...)
 }
 
 func (b *bench) parse(source string) *ir.Module {
@@ -149,7 +151,7 @@ func TestOtherRelocations(t *testing.T) {
 	const pic, large = "-relocation-model=pic", "-code-model=large"
 	for _, c := range [][]string{
 		{"x86_64-linux-gnu", pic}, {"x86_64-linux-gnu", pic, large}, {"aarch64-linux-gnu", pic}, {"aarch64-linux-gnu", large},
-		{"riscv64-linux-gnu", pic}, {"riscv64-linux-gnu", "-mattr=+m,+c,+relax"}, {"powerpc64le-linux-gnu", "-code-model=small"},
+		{"riscv64-linux-gnu", pic}, {"riscv64-linux-gnu", "-mattr=+m,+c,+relax"}, {"powerpc64le-linux-gnu", "-code-model=small"}, {"riscv32-linux-gnu"},
 		{"powerpc-linux-gnu", pic}, {"mips-linux-gnu", pic}, {"mips64el-linux-gnuabi64", pic}, {"s390x-linux-gnu", pic},
 	} {
 		t.Run(strings.Join(c, " "), func(t *testing.T) {

@@ -1,6 +1,9 @@
 package rtlib
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // testCase is one operation on %x and perhaps %y, of type From, whose result has the type To.
 type testCase struct{ From, X, Y, Operation, To, Want string }
@@ -49,7 +52,8 @@ func (abi ABI) cases() []testCase {
 		cases = slices.Concat(cases, cases128)
 	}
 	const firstWithSystemZHalf = 21
-	if abi.shortFloatPlace() != "high" || abi.LLVM >= firstWithSystemZHalf {
+	roundsHalfTwice := strings.HasPrefix(abi.Triple, "mips") && strings.Contains(abi.Triple, "64") // with MSA
+	if !roundsHalfTwice && (abi.shortFloatPlace() != "high" || abi.LLVM >= firstWithSystemZHalf) {
 		cases = slices.Concat(cases, casesHalf)
 	}
 	return cases

@@ -1,5 +1,6 @@
-; Arithmetic on integers of two registers, in terms of their halves.
-{{range .Integers}}
+; Arithmetic on integers of two registers, in terms of their halves; and on those of one,
+; for CPUs that cannot multiply or divide.
+{{range .Arithmetic}}{{$isWord := eq (print "i" .Bits) $.Size}}
 {{- $T := print "i" .Bits}}{{$H := print "i" .Half}}{{$top := minus .Bits 1}}
 define internal {{$H}} @high{{.Mode}}({{$T}} %x) {
   %shifted = lshr {{$T}} %x, {{.Half}}
@@ -58,6 +59,22 @@ define {{$T}} @__ashr{{.Mode}}3({{$T}} %x, i32 %n) {
 }
 
 define {{$T}} @__mul{{.Mode}}3({{$T}} %x, {{$T}} %y) {
+{{- if $isWord}}
+entry:
+  br label %step
+step:
+  %sum = phi {{$T}} [ 0, %entry ], [ %result, %step ]
+  %term = phi {{$T}} [ %x, %entry ], [ %term.next, %step ]
+  %digits = phi {{$T}} [ %y, %entry ], [ %digits.next, %step ]
+  %digit = trunc {{$T}} %digits to i1
+  %addend = select i1 %digit, {{$T}} %term, {{$T}} 0
+  %result = add {{$T}} %sum, %addend
+  %term.next = shl {{$T}} %term, 1
+  %digits.next = lshr {{$T}} %digits, 1
+  %last = icmp eq {{$T}} %digits.next, 0
+  br i1 %last, label %done, label %step
+done:
+{{- else}}
   %x.low = trunc {{$T}} %x to {{$H}}
   %y.low = trunc {{$T}} %y to {{$H}}
   %x.high = call {{$H}} @high{{.Mode}}({{$T}} %x)
@@ -86,6 +103,7 @@ define {{$T}} @__mul{{.Mode}}3({{$T}} %x, {{$T}} %y) {
   %high = add {{$H}} %over, %crosses
   %low = mul {{$H}} %x.low, %y.low
   %result = call {{$T}} @join{{.Mode}}({{$H}} %high, {{$H}} %low)
+{{- end}}
   ret {{$T}} %result
 }
 
@@ -113,6 +131,9 @@ done:
 define {{$T}} @__udiv{{.Mode}}3({{$T}} %x, {{$T}} %y) {
 entry:
   %none = icmp ult {{$T}} %x, %y
+{{- if $isWord}}
+  br i1 %none, label %done, label %align
+{{- else}}
   br i1 %none, label %done, label %sizes
 sizes:
   %x.high = call {{$H}} @high{{.Mode}}({{$T}} %x)
@@ -124,15 +145,16 @@ halves:
   %short = udiv {{$H}} %x.low, %y.low
   %whole = zext {{$H}} %short to {{$T}}
   br label %done
+{{- end}}
 align:
   %x.zeros = call {{$T}} @llvm.ctlz.{{$T}}({{$T}} %x, i1 false)
   %y.zeros = call {{$T}} @llvm.ctlz.{{$T}}({{$T}} %y, i1 false)
   %gap = sub {{$T}} %y.zeros, %x.zeros
-  %steps = trunc {{$T}} %gap to i32
+  %steps = trunc {{$T}} %gap to i8
   %aligned = shl {{$T}} %y, %gap
   br label %step
 step:
-  %left = phi i32 [ %steps, %align ], [ %left.next, %step ]
+  %left = phi i8 [ %steps, %align ], [ %left.next, %step ]
   %rest = phi {{$T}} [ %x, %align ], [ %rest.next, %step ]
   %divisor = phi {{$T}} [ %aligned, %align ], [ %divisor.next, %step ]
   %quotient = phi {{$T}} [ 0, %align ], [ %quotient.next, %step ]
@@ -143,11 +165,11 @@ step:
   %doubled = shl {{$T}} %quotient, 1
   %quotient.next = or {{$T}} %doubled, %digit
   %divisor.next = lshr {{$T}} %divisor, 1
-  %left.next = sub i32 %left, 1
-  %last = icmp eq i32 %left, 0
+  %left.next = sub i8 %left, 1
+  %last = icmp eq i8 %left, 0
   br i1 %last, label %done, label %step
 done:
-  %result = phi {{$T}} [ 0, %entry ], [ %whole, %halves ], [ %quotient.next, %step ]
+  %result = phi {{$T}} [ 0, %entry ], {{if not $isWord}}[ %whole, %halves ], {{end}}[ %quotient.next, %step ]
   ret {{$T}} %result
 }
 

@@ -10,6 +10,7 @@ type parameters struct {
 	ShortPlace string // see shortFloatPlace
 	Short      string // the type that carries a half or a bfloat
 	Integers   []integer
+	Arithmetic []integer // those, and the word
 	Floats     []float
 	Shorts     []float
 	Atomics    []int // sizes in bytes
@@ -78,6 +79,9 @@ func parametersFor(abi ABI) parameters {
 		Atomics:    []int{1, 2, 4, 8, 16},
 		Updates:    updates,
 		Cases:      abi.cases(),
+	}
+	if p.Arithmetic = p.Integers; p.Size == "i32" {
+		p.Arithmetic = append([]integer{{"si", 32}}, p.Integers...)
 	}
 	if p.ShortPlace == "integer" {
 		p.Short = "i32"

@@ -6,6 +6,8 @@
 @stdout = external global ptr
 @format = private constant [14 x i8] c"%d %s %g %lld\00"
 @word = private constant [3 x i8] c"hi\00"
+@halfway = internal global i64 4611686293305294849
+@factor = internal global float 0x3FF0010000000000
 @pointers = internal constant [2 x ptr] [ptr @double, ptr @negate]
 
 declare void @observe(i64)
@@ -18,6 +20,7 @@ declare i32 @printf(ptr, ...)
 declare i32 @fputs(ptr, ptr)
 declare void @exit(i32)
 declare float @floorf(float)
+declare float @llvm.fma.f32(float, float, float)
 declare double @llvm.round.f64(double)
 declare void @llvm.memcpy.p0.p0.i32(ptr, ptr, i32, i1)
 
@@ -37,11 +40,11 @@ define i64 @many(i8 signext %a, i16 zeroext %b, i32 %c, i64 %d, float %e, double
   ret i64 %s5
 }
 
-define { i8, <4 x i32>, [2 x double] } @aggregate({ i8, <4 x i32>, [2 x double] } %s, <4 x i32> %v) {
-  %old = extractvalue { i8, <4 x i32>, [2 x double] } %s, 1
+define { i8, [2 x double], <4 x i32> } @aggregate({ i8, [2 x double], <4 x i32> } %s, <4 x i32> %v) {
+  %old = extractvalue { i8, [2 x double], <4 x i32> } %s, 2
   %sum = add <4 x i32> %old, %v
-  %new = insertvalue { i8, <4 x i32>, [2 x double] } %s, <4 x i32> %sum, 1
-  ret { i8, <4 x i32>, [2 x double] } %new
+  %new = insertvalue { i8, [2 x double], <4 x i32> } %s, <4 x i32> %sum, 2
+  ret { i8, [2 x double], <4 x i32> } %new
 }
 
 define fastcc ptr @memory(ptr %p, i32 %x) {
@@ -155,4 +158,15 @@ define i32 @atomics(i32 %x) {
   %seen = extractvalue { i32, i1 } %pair, 0
   %r = add i32 %old, %seen
   ret i32 %r
+}
+
+; Emulators are apt to round these to double first, which gives the float below the right one.
+define <2 x float> @rounding() {
+  %n = load volatile i64, ptr @halfway
+  %converted = sitofp i64 %n to float
+  %x = load volatile float, ptr @factor
+  %fused = call float @llvm.fma.f32(float %x, float %x, float 0x39B0000000000000)
+  %one = insertelement <2 x float> poison, float %converted, i32 0
+  %both = insertelement <2 x float> %one, float %fused, i32 1
+  ret <2 x float> %both
 }
