@@ -24,13 +24,33 @@ func (m *machine) target(p Value, what string) (through *Object, at uint64) {
 		mayBeUndefined(w, what)
 	case w.Object != 0:
 		return m.object(w.Object), w.Bits
-	case w.Bits == 0 && !m.nullIsValid(p.Type):
+	case w.Bits < foreignSize && m.nullIsValid(p.Type):
+		return m.zeroPage(), w.Bits
+	case w.Bits == 0:
 		undefined(what + " is null")
 	case m.exact && !m.nullIsValid(p.Type):
 		undefined(what + " points at no object")
 	}
 	inconclusive(what + " points at no known object")
 	return nil, 0
+}
+
+// zeroPage is the memory at null, where that is an address like any other.
+func (m *memory) zeroPage() *Object {
+	const name = "&null"
+	if o := m.named(name); o != nil {
+		return o
+	}
+	o := m.allocate(ForeignObject, foreignSize, 1<<32, nil)
+	o.made = &Buffer{Data: []byte{1, 2, 3, 4, 5}}
+	m.share(o, name)
+	return o
+}
+
+// share makes a foreign object one that the world outside had before the run.
+func (m *memory) share(o *Object, name string) {
+	o.Name, o.Unique, o.Shared, o.serial = name, true, true, 0
+	m.foreign = append(m.foreign, o)
 }
 
 func (o *Object) holds(at, size uint64) bool { return at <= o.Size && size <= o.Size-at }
@@ -58,7 +78,7 @@ func (m *machine) reach(p Value, size, align uint64, how ir.Access) (c *contents
 		undefined("access to an object that is " + [...]string{"freed", "out of scope"}[bit(o.Kind == StackObject)])
 	case !o.holds(at, size):
 		fail("access out of bounds")
-	case (at|o.align)&(align-1) != 0 && m.misaligned(Word{Bits: at, Object: o.id}, align):
+	case (at|o.align)&(align-1) != 0 && (align <= o.align || m.misaligned(o.At(at), align)):
 		fail("misaligned access")
 	case how == ir.Write && o.constant:
 		undefined("write to read-only memory")

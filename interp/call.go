@@ -92,7 +92,7 @@ func (m *machine) resolveCallee(c *call, pointer Value) (name string) {
 		undefined("!callees does not hold")
 	}
 	switch {
-	case o.Kind == BufferObject || o.Kind == ForeignObject && o.Shared:
+	case o.Kind == BufferObject || o.Kind == ForeignObject && o.Shared && pointer.Words[0].Object != 0:
 		return m.outcome.Format(Value{pointer.Type, []Word{{Bits: at, Object: o.id}}})
 	case o.Kind != CodeObject || o.origin.Op != ir.OpGlobal || at != 0:
 		inconclusive("a call of what is no function")

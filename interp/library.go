@@ -52,11 +52,27 @@ func (m *machine) callLibrary(c *call, out Value) {
 	case err != nil:
 		panic(&stop{Inconclusive, "no model of this use of " + c.callee.Name, err.Error()})
 	case len(out.Words) > 0:
-		out.Words[0] = Word{Bits: result.Bits & mask(m.width(out.Type)), Object: uint32(result.Origin)}
+		out.Words[0] = m.fromLibrary(result, out.Type)
 		if !m.exact {
 			m.loosen(out, model.Precision, c)
 		}
 	}
+}
+
+// libraryBase stands in for an object's address, which a source run does not know. It lets libc tell objects apart, and from null.
+func (m *machine) libraryBase(id uint32) uint64 {
+	if id == 0 {
+		return 0
+	}
+	return uint64(m.object(id).root.id&indexMask) << 40
+}
+
+func (m *machine) toLibrary(w Word) libc.Word {
+	return libc.Word{Bits: m.libraryBase(w.Object) + w.Bits, Origin: uint64(w.Object)}
+}
+
+func (m *machine) fromLibrary(w libc.Word, t *ir.Type) Word {
+	return Word{Bits: (w.Bits - m.libraryBase(uint32(w.Origin))) & mask(m.width(t)), Object: uint32(w.Origin)}
 }
 
 // libraryArguments are not concrete if a source run calls a pure function with unknown bits.
@@ -71,12 +87,14 @@ func (m *machine) libraryArguments(c *call, model *libc.Func) (args []libc.Arg, 
 		}
 		switch {
 		case w.IsConcrete():
+		case m.exact && arg.Type.IsPtr():
+			w = Word{} // which is as bad, if it is used at all
 		case !model.Pure:
 			mayBeUndefined(w, "an argument of a library function")
 		case !m.exact:
 			return nil, false
 		}
-		args = append(args, libc.Arg{Word: libc.Word{Bits: w.Bits, Origin: uint64(w.Object)}, Type: arg.Type})
+		args = append(args, libc.Arg{Word: m.toLibrary(w), Type: arg.Type})
 	}
 	return args, true
 }
@@ -133,7 +151,7 @@ type host struct {
 }
 
 func (h host) pointer(w libc.Word) Value {
-	return Value{ir.Ptr, []Word{{Bits: w.Bits & mask(h.width(ir.Ptr)), Object: uint32(w.Origin)}}}
+	return Value{ir.Ptr, []Word{h.fromLibrary(w, ir.Ptr)}}
 }
 
 // Read lets a target run through bytes that are not concrete: the optimiser may have widened a compare.
@@ -183,7 +201,7 @@ func (h host) Alloc(size, align uint64, zeroed bool) (libc.Word, error) {
 	if zeroed {
 		o.made = &Buffer{}
 	}
-	return libc.Word{Origin: uint64(o.id)}, nil
+	return h.toLibrary(o.At(0)), nil
 }
 
 // requireHiddenState gives up on a source run that changes the library's state against a memory attribute.

@@ -369,9 +369,8 @@ func (o *observation) pointerAnswer(hash uint64, t *ir.Type, fresh bool) Word {
 		object = o.allocate(ForeignObject, foreignSize, BufferAlign, o.c.site)
 		object.made = &Buffer{Data: []byte{byte(hash >> 8 & 7), 0, 0, 0, byte(hash >> 16), 0, 0, 0}, Link: int(object.id)}
 		if !fresh {
-			object.Name, object.Unique, object.Shared, object.serial = name, true, true, 0
 			object.made.Slots = -(hash >> 24 & 1)
-			o.foreign = append(o.foreign, object)
+			o.share(object, name)
 		}
 	}
 	return Word{Bits: bit(choice == 3), Object: object.id}

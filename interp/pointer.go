@@ -134,6 +134,9 @@ func gepSteps(layout *ir.Layout, v *ir.Value) func(func(int, gepStep) bool) {
 			case t.Kind == ir.StructKind:
 				field := int(v.Args[i].Uniform().Bits)
 				step, t = gepStep{offset: layout.Offset(t, field), field: true}, t.Fields[field]
+			case t.IsVector():
+				t = t.Elem
+				step.scale = layout.StoreSize(t)
 			default:
 				t = t.Elem
 				step.scale = layout.Size(t)

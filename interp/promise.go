@@ -151,6 +151,9 @@ func (m *machine) handOver(s *scope, c *call, i int) {
 	for lane := range c.args[i].Lanes {
 		w := m.locate(lane.Words[0])
 		if !lane.Type.IsPtr() || w.Object == 0 {
+			if !m.exact && p.captures == 0 && c.callee != nil && i < len(c.callee.Params) && isPlainlyCaptured(c.callee.Params[i]) {
+				inconclusive("a pointer without an object is captured against a promise")
+			}
 			continue
 		}
 		parent := m.object(w.Object)
@@ -171,6 +174,14 @@ func (m *machine) handOver(s *scope, c *call, i int) {
 		w.Object = o.id
 		lane.Words[0] = w
 	}
+}
+
+// isPlainlyCaptured stands in for the policing of a pointer that can have no view, such as null.
+func isPlainlyCaptured(p *ir.Value) bool {
+	return slices.ContainsFunc(p.Users, func(user *ir.Value) bool {
+		return user.Op == ir.OpPtrToInt || user.Op == ir.OpRet || user.Op == ir.OpStore && user.Args[0] == p ||
+			user.Op == ir.OpGEP && p.Op == ir.OpParam && isPlainlyCaptured(user)
+	})
 }
 
 // views visits the views that a pointer goes through, the latest first.

@@ -20,6 +20,15 @@ var stdlibFuncs = map[string]*Func{
 	"aligned_alloc": {shape: "pll", run: alignedAlloc},
 	"free":          {shape: "vp", run: free},
 
+	"_Znwm":   {shape: "pl", run: malloc},
+	"_Znam":   {shape: "pl", run: malloc},
+	"_Znwj":   {shape: "pi", run: malloc},
+	"_Znaj":   {shape: "pi", run: malloc},
+	"_ZdlPv":  {shape: "vp", run: free},
+	"_ZdaPv":  {shape: "vp", run: free},
+	"_ZdlPvm": {shape: "vpl", run: free},
+	"_ZdaPvm": {shape: "vpl", run: free},
+
 	"exit":          {shape: "vi", run: exit},
 	"_exit":         {shape: "vi", run: exit},
 	"abort":         {shape: "v", run: abort},
@@ -32,6 +41,16 @@ var stdlibFuncs = map[string]*Func{
 	"atol":  {shape: "lp", run: atoi},
 	"atoll": {shape: "lp", run: atoi},
 
+	"ffs":   {shape: "ii", run: firstSet, Pure: true},
+	"ffsl":  {shape: "il", run: firstSet, Pure: true},
+	"ffsll": {shape: "il", run: firstSet, Pure: true},
+	"fls":   {shape: "ii", run: lastSet, Pure: true},
+	"flsl":  {shape: "il", run: lastSet, Pure: true},
+	"flsll": {shape: "il", run: lastSet, Pure: true},
+
+	"isdigit": {shape: "ii", run: func(c *call) Word { return truth(c.unsigned(0)-'0' < 10) }, Pure: true, Precision: ZeroOnly},
+	"isascii": {shape: "ii", run: func(c *call) Word { return truth(c.unsigned(0) < 128) }, Pure: true, Precision: ZeroOnly},
+	"toascii": {shape: "ii", run: func(c *call) Word { return integer(c.unsigned(0) & 127) }, Pure: true},
 	"toupper": {shape: "ii", run: func(c *call) Word { return shiftCase(c, 'a', 'A') }, Pure: true},
 	"tolower": {shape: "ii", run: func(c *call) Word { return shiftCase(c, 'A', 'a') }, Pure: true},
 }
@@ -114,4 +133,15 @@ func shiftCase(c *call, from, to int64) Word {
 		return integer(to + letter)
 	}
 	return c.word(0)
+}
+
+func firstSet(c *call) Word { return integer(bits.Len64(c.unsigned(0) & -c.unsigned(0))) }
+
+func lastSet(c *call) Word { return integer(bits.Len64(c.unsigned(0))) }
+
+func truth(holds bool) Word {
+	if holds {
+		return integer(1)
+	}
+	return Word{}
 }

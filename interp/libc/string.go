@@ -15,7 +15,7 @@ var stringFuncs = map[string]*Func{
 	"strncmp": {shape: "ippl", run: func(c *call) Word { return compareText(c, c.unsigned(2)) }, Precision: SignOnly},
 	"strcpy":  {shape: "ppp", run: func(c *call) Word { putText(c, c.word(0), c.textArg(1)); return c.word(0) }},
 	"stpcpy":  {shape: "ppp", run: func(c *call) Word { return putText(c, c.word(0), c.textArg(1)) }},
-	"strncpy": {shape: "pppl", run: strncpy},
+	"strncpy": {shape: "pppl", run: func(c *call) Word { stpncpy(c); return c.word(0) }},
 	"strcat":  {shape: "ppp", run: func(c *call) Word { return appendText(c, unbounded) }},
 	"strncat": {shape: "pppl", run: func(c *call) Word { return appendText(c, c.unsigned(2)) }},
 	"strchr":  {shape: "ppi", run: strchr},
@@ -23,7 +23,15 @@ var stringFuncs = map[string]*Func{
 	"strstr":  {shape: "ppp", run: func(c *call) Word { return found(c, bytes.Index(c.textArg(0), c.textArg(1))) }},
 	"strspn":  {shape: "lpp", run: func(c *call) Word { return span(c, true) }},
 	"strcspn": {shape: "lpp", run: func(c *call) Word { return span(c, false) }},
-	"strdup":  {shape: "pp", run: strdup},
+	"strdup":  {shape: "pp", run: func(c *call) Word { return duplicate(c, unbounded) }},
+	"strndup": {shape: "ppl", run: func(c *call) Word { return duplicate(c, c.unsigned(1)) }},
+	"strpbrk": {shape: "ppp", run: strpbrk},
+	"stpncpy": {shape: "pppl", run: stpncpy},
+	"strlcpy": {shape: "lppl", run: strlcpy},
+	"memrchr": {shape: "ppil", run: memrchr},
+	"memccpy": {shape: "pppil", run: memccpy},
+	"bcopy":   {shape: "vppl", run: func(c *call) Word { c.copy(c.word(1), c.word(0), c.unsigned(2)); return Word{} }},
+	"bzero":   {shape: "vpl", run: func(c *call) Word { c.fill(c.word(0), 0, c.unsigned(1)); return Word{} }},
 
 	// bcmp promises only zero or not, and a compiler may give either sign.
 	"bcmp": {shape: "ippl", run: memcmp, Precision: ZeroOnly},
@@ -76,11 +84,11 @@ func putText(c *call, to Word, text []byte) Word {
 	return to.plus(uint64(len(text)))
 }
 
-func strncpy(c *call) Word {
+func stpncpy(c *call) Word {
 	text := c.text(c.word(1), c.unsigned(2))
 	c.fill(c.word(0), 0, c.unsigned(2))
 	c.write(c.word(0), text)
-	return c.word(0)
+	return c.word(0).plus(uint64(len(text)))
 }
 
 func appendText(c *call, limit uint64) Word {
@@ -113,8 +121,37 @@ func span(c *call, inSet bool) Word {
 	return integer(n)
 }
 
-func strdup(c *call) Word {
-	text := c.textArg(0)
+func strpbrk(c *call) Word {
+	if n := span(c, false).Bits; c.byteAt(c.word(0), n) != 0 {
+		return c.word(0).plus(n)
+	}
+	return Word{}
+}
+
+func strlcpy(c *call) Word {
+	text := c.textArg(1)
+	if room := c.unsigned(2); room > 0 {
+		putText(c, c.word(0), text[:min(uint64(len(text)), room-1)])
+	}
+	return integer(len(text))
+}
+
+func memrchr(c *call) Word {
+	return found(c, bytes.LastIndexByte(c.read(c.word(0), c.unsigned(2)), byte(c.unsigned(1))))
+}
+
+func memccpy(c *call) Word {
+	for i := uint64(0); i < c.unsigned(3) && c.err == nil; i++ {
+		b := c.byteAt(c.word(1), i)
+		if c.write(c.word(0).plus(i), []byte{b}); b == byte(c.unsigned(2)) {
+			return c.word(0).plus(i + 1)
+		}
+	}
+	return Word{}
+}
+
+func duplicate(c *call, limit uint64) Word {
+	text := c.text(c.word(0), limit)
 	block := c.alloc(uint64(len(text))+1, mallocAlign, false)
 	putText(c, block, text)
 	return block

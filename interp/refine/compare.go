@@ -107,6 +107,7 @@ type comparison struct {
 	oneCase        bool // the source is one case of several, so the target's undef counts as just the bits that it chose
 
 	memories [2]interp.Snapshot // the source's and the target's, at the moment being compared
+	inMemory bool               // the words being compared may be pointers that were loaded as integers
 	followed []*interp.Object
 	mismatch *Mismatch
 }
@@ -260,7 +261,7 @@ func (c *comparison) lane(s interp.Value, target []interp.Word) Kind {
 	case target[0].Flags&interp.Undef != 0 && flags&interp.Undef == 0 && !c.oneCase:
 		return MoreUndef
 	case s.Words[0].Object != 0:
-		return c.pointer(s.Words[0], target[0], width)
+		return c.pointer(s.Words[0], target[0], width, c.target.Recorded || s.Type.IsInt() && !c.inMemory)
 	}
 	for i, w := range s.Words {
 		t := c.target.Resolve(target[i], width)
@@ -279,15 +280,17 @@ func (c *comparison) lane(s interp.Value, target []interp.Word) Kind {
 	return refines
 }
 
-// pointer compares an offset from an object with the target's word. For a local object the target may use any other.
-func (c *comparison) pointer(s, t interp.Word, width int) Kind {
+// pointer compares an offset from an object with the target's word. For a local object the target may use any other,
+// though where the address itself is observed it must be as well aligned.
+func (c *comparison) pointer(s, t interp.Word, width int, observed bool) Kind {
 	object := c.source.Object(s)
 	if s.Unknown != 0 {
 		return refines
 	}
 	twin := c.target.Counterpart(object)
 	if twin == nil || !object.Unique {
-		if t == (interp.Word{}) && s.Bits < object.Size {
+		want, got := c.source.Resolve(s, width), c.target.Resolve(t, width)
+		if t == (interp.Word{}) && s.Bits < object.Size || observed && (want.Bits^got.Bits)&^(want.Unknown|got.Unknown) != 0 {
 			return WrongValue
 		}
 		return refines
@@ -352,6 +355,8 @@ func (c *comparison) regions(s interp.Region, at uint64, t interp.Region, target
 	case t.Freed:
 		return c.fail(WrongMemory, func() (string, string, string) { return where(0), "live memory", "freed memory" })
 	}
+	defer func(was bool) { c.inMemory = was }(c.inMemory)
+	c.inMemory = true
 	size := min(s.Object.Size-at, t.Object.Size-targetAt)
 	for n := uint64(0); ; {
 		if n += s.Covers(at+n, t, targetAt+n, size-n); n == size {

@@ -129,7 +129,7 @@ func (m *maker) conduct(i int) interp.Conduct {
 	case m.choice.Plain || i < 3:
 	case m.oneIn(8):
 		conduct |= interp.Exits
-	case m.oneIn(8) || m.unwinds && m.oneIn(3):
+	case m.unwinds && m.oneIn(3):
 		conduct |= interp.Unwinds
 	case m.oneIn(6):
 		conduct |= interp.Poisons

@@ -20,6 +20,7 @@ type survey struct {
 
 	variables []*ir.Global // whose content the caller decides
 	named     []*ir.Global // that a pointer from outside may point at
+	callees   []string     // that metadata names
 
 	touchesMemory, loadsPointers, observes, unwinds bool
 }
@@ -31,18 +32,22 @@ const (
 
 func surveyOf(funcs []*ir.Func) *survey {
 	s := &survey{layout: funcs[0].Module.Layout}
-	for i, f := range funcs {
+	var mentioned []string
+	for _, f := range funcs {
 		reached := f.Module.Reachable(f.Global)
 		for g := range f.Module.All() {
-			if !reached[g.ID] {
-				continue
-			}
-			if g.Func != nil {
+			if reached[g.ID] && g.Func != nil {
 				s.function(g.Func)
 			}
-			if i == 0 && g != f.Global && isInAll(g, funcs[1:]) {
-				s.global(g)
+			if reached[g.ID] && g != f.Global {
+				mentioned = appendNew(mentioned, g.Name)
 			}
+		}
+		s.unwinds = s.unwinds || f.Attrs.Func.Has(ir.NoUnwind) != funcs[0].Attrs.Func.Has(ir.NoUnwind)
+	}
+	for _, name := range append(mentioned, s.callees...) {
+		if g := funcs[0].Module.Lookup(name); g != nil && isInAll(g, funcs[1:]) {
+			s.global(g)
 		}
 	}
 	return s
@@ -94,6 +99,13 @@ func (s *survey) function(f *ir.Func) {
 
 func (s *survey) call(v *ir.Value) {
 	s.attributes(v.Attrs())
+	if list := v.Meta("callees"); list != nil {
+		for _, op := range list.Ops {
+			if op != nil && op.Value != nil && op.Value.Global() != nil {
+				s.callees = append(s.callees, op.Value.Global().Name)
+			}
+		}
+	}
 	callee := v.Callee()
 	s.observes = s.observes || callee == nil || interp.IsObserver(callee)
 	s.unwinds = s.unwinds || v.Op == ir.OpInvoke
