@@ -32,7 +32,7 @@ func (d dice) constant(t *ir.Type) *ir.Value {
 		}
 		return ir.Aggregate(t, elements)
 	case n < 8 && t.IsFloat():
-		return apfloat.Const(t, float64(d.IntN(41)-20)/pick(d, 0, 1, -2, 2, 3))
+		return apfloat.Const(t, float64(d.IntN(41)-20)/pick(d, 0.0, 1, -2, 2, 3))
 	case n < 8:
 		return ir.ConstInt(t, int64(d.IntN(9)-2))
 	}
@@ -47,7 +47,9 @@ func (d dice) operation(b ir.Builder) *ir.Value {
 	vector := ir.Vector(2, d.integer())
 	return pick(d,
 		func() *ir.Value { return b.Binary(ir.OpAdd+ir.Op(d.IntN(int(ir.OpXor-ir.OpAdd)+1)), n(), n()) },
-		func() *ir.Value { return b.Binary(pick(d, ir.OpFAdd, ir.OpFSub, ir.OpFMul, ir.OpFDiv, ir.OpFRem), x(), x()) },
+		func() *ir.Value {
+			return b.Binary(pick(d, ir.OpFAdd, ir.OpFSub, ir.OpFMul, ir.OpFDiv, ir.OpFRem), x(), x())
+		},
 		func() *ir.Value { return b.New(pick(d, ir.OpFNeg, ir.OpFreeze), float, x()) },
 		func() *ir.Value { return b.Cmp(ir.EQ+ir.Pred(d.IntN(10)), n(), n()) },
 		func() *ir.Value { return b.Cmp(ir.Pred(d.IntN(16)), x(), x()) },
@@ -55,22 +57,32 @@ func (d dice) operation(b ir.Builder) *ir.Value {
 		func() *ir.Value { return b.Resize(pick(d, ir.OpZExt, ir.OpSExt), n(), shape.WithScalar(ir.Int(20))) },
 		func() *ir.Value { return b.Cast(pick(d, ir.OpSIToFP, ir.OpUIToFP), n(), float) },
 		func() *ir.Value { return b.Cast(pick(d, ir.OpFPToSI, ir.OpFPToUI), x(), integer) },
-		func() *ir.Value { return b.Cast(ir.OpFPTrunc, d.constant(ir.Double), pick(d, ir.Half, ir.BFloat, ir.Float)) },
+		func() *ir.Value {
+			return b.Cast(ir.OpFPTrunc, d.constant(ir.Double), pick(d, ir.Half, ir.BFloat, ir.Float))
+		},
 		func() *ir.Value { return b.Cast(ir.OpBitCast, n(), ir.Vector(b.Layout().BitSize(integer), ir.I1)) },
-		func() *ir.Value { return b.Shuffle(d.constant(vector), d.constant(vector), []int{d.IntN(5) - 1, d.IntN(4)}) },
-		func() *ir.Value { return b.Intrinsic(pick(d, ir.Abs, ir.Ctlz, ir.Cttz), integer, n(), ir.Bool(d.IntN(2) == 0)) },
+		func() *ir.Value {
+			return b.Shuffle(d.constant(vector), d.constant(vector), []int{d.IntN(5) - 1, d.IntN(4)})
+		},
+		func() *ir.Value {
+			return b.Intrinsic(pick(d, ir.Abs, ir.Ctlz, ir.Cttz), integer, n(), ir.Bool(d.IntN(2) == 0))
+		},
 		func() *ir.Value { return b.Intrinsic(pick(d, ir.CtPop, ir.BitReverse), integer, n()) },
 		func() *ir.Value { return b.Intrinsic(pick(d, ir.FShl, ir.FShr), integer, n(), n(), n()) },
 		func() *ir.Value { return b.Intrinsic(ir.SSubSat+ir.Intrinsic(d.IntN(10)), integer, n(), n()) },
 		func() *ir.Value { return b.Intrinsic(pick(d, ir.SCmp, ir.UCmp), shape, n(), n()) },
-		func() *ir.Value { return b.Intrinsic(ir.ReduceAdd+ir.Intrinsic(d.IntN(9)), vector.Elem, d.constant(vector)) },
+		func() *ir.Value {
+			return b.Intrinsic(ir.ReduceAdd+ir.Intrinsic(d.IntN(9)), vector.Elem, d.constant(vector))
+		},
 		func() *ir.Value {
 			return b.Intrinsic(ir.SAddOverflow+ir.Intrinsic(d.IntN(6)), ir.Struct(integer, shape.WithScalar(ir.I1)), n(), n())
 		},
 		func() *ir.Value {
 			return b.Intrinsic(pick(d, ir.FAbs, ir.Sqrt, ir.Floor, ir.Ceil, ir.FTrunc, ir.Rint, ir.Round), float, x())
 		},
-		func() *ir.Value { return b.Intrinsic(pick(d, ir.CopySign, ir.MinNum+ir.Intrinsic(d.IntN(6))), float, x(), x()) },
+		func() *ir.Value {
+			return b.Intrinsic(pick(d, ir.CopySign, ir.MinNum+ir.Intrinsic(d.IntN(6))), float, x(), x())
+		},
 		func() *ir.Value { return b.Intrinsic(pick(d, ir.FMA, ir.FMulAdd), float, x(), x(), x()) },
 		func() *ir.Value { return b.Intrinsic(pick(d, ir.FPToSISat, ir.FPToUISat), integer, x()) },
 		func() *ir.Value {

@@ -1,7 +1,5 @@
 ; Each function is named after the plant that spoils it.
 
-target datalayout = "E"
-
 @blanks = constant [2 x i8] c"\09\0A"
 @two = global [2 x i32] [i32 7, i32 8]
 
