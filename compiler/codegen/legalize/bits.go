@@ -35,6 +35,11 @@ func choosingPred(id ir.Intrinsic) ir.Pred {
 
 func (e *expander) unary(id ir.Intrinsic, x *ir.Value) *ir.Value { return e.intrinsic(id, x.Type, x) }
 
+// clamp brings a signed integer within bounds.
+func (e *expander) clamp(x, low, high *ir.Value) *ir.Value {
+	return e.intrinsic(ir.SMax, x.Type, e.intrinsic(ir.SMin, x.Type, x, high), low)
+}
+
 func repeatedByte(t *ir.Type, b uint64) *ir.Value { return ir.ConstBits(t, b*0x0101010101010101) }
 
 // padded is the legal integer, or the whole number of words, that holds t.

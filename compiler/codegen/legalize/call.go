@@ -15,11 +15,6 @@ func (b *builder) cutSignature(t *ir.Type, params []*ir.Type, attrs ir.AttrList)
 		s.Params = b.appendParts(s.Params, Part{Index: -1, Whole: ir.Ptr, Attrs: ir.Attrs{{Name: ir.SRet, Type: t.Elem}}})
 	}
 	for i, param := range params {
-		for _, name := range [...]ir.AttrName{"inalloca", "preallocated", "swifterror"} {
-			if attrs.Param(i).Has(name) {
-				b.refuse("a parameter that is " + string(name))
-			}
-		}
 		s.Params = b.appendParts(s.Params, Part{Index: i, Whole: param, Attrs: attrs.Param(i), Variadic: i >= len(t.Fields)})
 	}
 	return s
@@ -96,7 +91,7 @@ func (e *expander) receiveParams() {
 }
 
 func (e *expander) ret(v *ir.Value) {
-	if len(v.Args) == 0 {
+	if len(v.Args) == 0 || v == e.forwarded {
 		return
 	}
 	s, result := e.f.Signature, v.Args[0]
@@ -150,10 +145,30 @@ func (e *expander) call(v *ir.Value) {
 	call, result := e.emitParts(s, v.Type, callee, args)
 	call.SetCallConv(v.CallConv())
 	call.SetAttrs(s.legalAttrs(v.Attrs()))
-	if v.Flags.Has(ir.Tail|ir.MustTail) && !s.returnsInMemory() {
-		call.Flags = ir.Tail
-	}
 	e.define(v, result)
+	if v.Flags.Has(ir.Tail | ir.MustTail) {
+		e.keepInTail(v, call, s)
+	}
+}
+
+// keepInTail leaves nothing between a tail call and its ret, if the result can be passed on as it comes.
+func (e *expander) keepInTail(old, call *ir.Value, s *Signature) {
+	ret, own := old.Next, e.f.Signature
+	switch {
+	case old.Type.IsVoid():
+	case ret.Op == ir.OpRet && len(ret.Args) == 1 && ret.Args[0] == old && len(s.Results) == 1 && len(own.Results) == 1 &&
+		own.Results[0].extendsAs(&s.Results[0]):
+		ret.Args[0], e.forwarded = call, ret
+	case old.Flags.Has(ir.MustTail):
+		e.refuse("a musttail call that returns " + old.Type.String())
+	default:
+		return
+	}
+	call.Flags = old.Flags & (ir.Tail | ir.MustTail)
+}
+
+func (p *Part) extendsAs(other *Part) bool {
+	return p.Attrs.Has(ir.SignExt) == other.Attrs.Has(ir.SignExt) && p.Attrs.Has(ir.ZeroExt) == other.Attrs.Has(ir.ZeroExt)
 }
 
 func (f *Func) setSignature(call *ir.Value, s *Signature) {

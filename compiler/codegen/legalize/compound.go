@@ -93,7 +93,11 @@ func (e *expander) extractElement(g *group, index *ir.Value) *ir.Value {
 	if index.Op == ir.OpInt {
 		return e.lane(g, int(min(index.Bits, uint64(g.t.Len-1))))
 	}
-	lanes := e.lanes(g)
+	return e.pick(e.lanes(g), index)
+}
+
+// pick is the lane that a variable index names.
+func (e *expander) pick(lanes []*ir.Value, index *ir.Value) *ir.Value {
 	result := lanes[0]
 	for i, lane := range lanes[1:] {
 		result = e.choose(e.isLane(index, i+1), lane, result)

@@ -11,11 +11,12 @@ import (
 // and on integers of any width; a 16-bit float that is not legal is only moved.
 type expander struct {
 	*builder
-	scalars []*ir.Value // by ID: what replaces a scalar, or nil if it stays
-	groups  []*group    // by ID: what replaces a vector or an aggregate
-	phis    []splitPhi
-	start   *ir.Value // the first original instruction of the current block that is not a phi
-	result  place     // where the function stores a result that does not fit in registers
+	scalars   []*ir.Value // by ID: what replaces a scalar, or nil if it stays
+	groups    []*group    // by ID: what replaces a vector or an aggregate
+	phis      []splitPhi
+	start     *ir.Value // the first original instruction of the current block that is not a phi
+	result    place     // where the function stores a result that does not fit in registers
+	forwarded *ir.Value // a ret that already has its legal operand, from a tail call
 }
 
 // nothing is the result of an expansion that has no value.

@@ -110,7 +110,7 @@ func (e *expander) floatFunction(id ir.Intrinsic, args []*ir.Value) *ir.Value {
 // clampToInt is the i32 nearest to a signed integer.
 func (e *expander) clampToInt(n *ir.Value) *ir.Value {
 	if t := n.Type; t.Bits > 32 {
-		n = e.intrinsic(ir.SMax, t, e.intrinsic(ir.SMin, t, n, number(t, math.MaxInt32)), number(t, math.MinInt32))
+		n = e.clamp(n, number(t, math.MinInt32), number(t, math.MaxInt32))
 	}
 	return e.sext(n, ir.I32)
 }

@@ -91,6 +91,10 @@ func (c *cutter) visit(v, start *ir.Value) {
 		for i, arg := range v.Args {
 			v.Args[i] = c.legal(arg)
 		}
+		if v.Op == ir.OpICmp && v.Args[0].IsConst() && !v.Type.IsVector() {
+			v.SwapArgs(0, 1)
+			v.Pred = v.Pred.Swapped()
+		}
 	case v.Op == ir.OpSwitch:
 		for i, arg := range v.Args {
 			v.Args[i] = c.extended(arg, false)[0]

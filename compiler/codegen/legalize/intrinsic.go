@@ -148,10 +148,28 @@ func (e *expander) namedIntrinsic(v *ir.Value, name string) *group {
 		return e.group(ir.Zero(v.Type))
 	case slices.ContainsFunc(identityIntrinsics, named) && len(args) > 0 && args[0].Type == v.Type:
 		return e.group(args[0])
+	case named("stepvector.") && v.Type.IsVector():
+		return e.ofScalars(v.Type, e.generate(v.Type.Len, func(i int) *ir.Value { return number(v.Type.Elem, i) })...)
+	case named("vector.interleave2.") && len(args) == 2 && v.Type.Len == 2*args[0].Type.Len:
+		return e.shuffle(v.Type, e.group(args[0]), e.group(args[1]), sequence(v.Type.Len, func(i int) int { return i/2 + i%2*v.Type.Len/2 }))
+	case named("vector.deinterleave2.") && len(args) == 1 && countScalars(v.Type) == args[0].Type.Len:
+		lanes := e.scalarsOf(args[0])
+		return e.ofScalars(v.Type, e.generate(len(lanes), func(i int) *ir.Value { return lanes[2*i%len(lanes)+2*i/len(lanes)] })...)
+	case (name == "ppc.altivec.lvx" || name == "ppc.altivec.lvxl") && len(args) == 1:
+		return e.loadGroup(v.Type, e.quadword(args[0]))
+	case (name == "ppc.altivec.stvx" || name == "ppc.altivec.stvxl") && len(args) == 2:
+		e.storeGroup(e.group(args[0]), e.quadword(args[1]))
+		return nil
+	case named("x86."):
+		if g := e.x86Intrinsic(strings.TrimPrefix(name, "x86."), v.Type, args); g != nil {
+			return g
+		}
 	}
-	g, known := e.machineIntrinsic(name, v.Type, args)
-	if !known {
-		e.refuse("the intrinsic llvm." + name)
-	}
-	return g
+	e.refuse("the intrinsic llvm." + name)
+	return nil
+}
+
+// quadword is the aligned 16 bytes that an address lies in.
+func (e *expander) quadword(address *ir.Value) place {
+	return place{base: e.intrinsic(ir.PtrMask, address.Type, e.scalar(address), number(e.word, -registerBytes)), align: registerBytes}
 }
