@@ -270,6 +270,13 @@ func (b *builder) choose(cond, x, y *ir.Value) *ir.Value {
 	return b.emit(ir.OpSelect, x.Type, cond, x, y)
 }
 
+func (b *builder) freeze(x *ir.Value) *ir.Value {
+	if x.IsConst() {
+		return x
+	}
+	return b.emit(ir.OpFreeze, x.Type, x)
+}
+
 // resize brings an integer to another width, by trunc or by extend (OpZExt or OpSExt).
 func (b *builder) resize(extend ir.Op, x *ir.Value, to *ir.Type) *ir.Value {
 	switch {

@@ -1,6 +1,7 @@
 // Package legalize is the front half of every back end. It rewrites IR into
 // legal IR: the few types and operations that a target selects, as its [Rules]
-// describe them. Legal IR is still valid IR, so the interpreter can judge it.
+// describe them. Legal IR is still valid IR, but means what hardware makes of it:
+// no operation gives poison, only some value. Given that, the interpreter can judge it.
 //
 // # Legal IR
 //
@@ -63,4 +64,17 @@
 // just before the ret (see [Returned]), and an extractvalue for each used part just after the call.
 // A cmpxchg is read in the same way. Declarations keep their types, so the callee of a direct
 // call is Args[0].Global(). A call has no bundles.
+//
+// # How it is done
+//
+// Two walks go through a function in reverse postorder, and leave alone what is legal already.
+// The first (expander) takes vectors and aggregates apart, cuts calls into parts, and expands each
+// operation that the target lacks into plainer ones, on integers of whatever width suits the expansion.
+// The second (cutter) puts those integers into registers. It extends a narrow one only for a user
+// that looks at the high bits, once, and only if it cannot see that they are right.
+// Both build through a folding builder, and a sweep after each drops what nothing uses.
+// No expansion adds a branch.
+//
+// The only calls added are of memcpy, memmove, memset, libm, and libgcc's double-word division and powi,
+// so an object links with any C toolchain. Wider division is a loop that the module itself carries.
 package legalize

@@ -197,6 +197,10 @@ func (e *expander) expand(like *ir.Value, t *ir.Type, args []*ir.Value) *ir.Valu
 		}
 	case ir.OpFCmp:
 		return e.floatCompare(like.Pred, args[0], args[1])
+	case ir.OpFreeze:
+		if t == ir.I1 { // always 0 or 1 in its register, and a copy would part a compare from its branch
+			return args[0]
+		}
 	case ir.OpGEP:
 		return e.gep(like.Elem, args[0], args[1:])
 	case ir.OpAlloca:

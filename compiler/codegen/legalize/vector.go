@@ -202,17 +202,9 @@ func (e *expander) blend(masks []*ir.Value, x, y *group) []*ir.Value {
 		if selected {
 			return e.emit(ir.OpSelect, t, e.emitCompare(ir.SLT, masks[i], ir.Zero(maskType)), chosen, other)
 		}
-		// The lanes that are not chosen still go through the arithmetic, so they must not be poison.
-		chosen, other = e.reinterpret(e.freeze(chosen), maskType), e.reinterpret(e.freeze(other), maskType)
+		chosen, other = e.reinterpret(chosen, maskType), e.reinterpret(other, maskType)
 		return e.reinterpret(e.xor(other, e.and(e.xor(chosen, other), masks[i])), t)
 	})
-}
-
-func (b *builder) freeze(x *ir.Value) *ir.Value {
-	if x.IsConst() {
-		return x
-	}
-	return b.emit(ir.OpFreeze, x.Type, x)
 }
 
 // extendRegisters doubles the width of the lanes until it is that of t.

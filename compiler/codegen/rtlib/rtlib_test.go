@@ -118,7 +118,7 @@ func TestLegalisedHelpersNeedNothingAndNeverRecur(t *testing.T) {
 	}
 }
 
-var labelOrCall = regexp.MustCompile(`(?m)^(\w+):|^\t(?:callq?|jmp|tail|bl?|jal|j|brasl|jg)\t(?:%r14, )?([a-z_]\w+)`)
+var labelOrCall = regexp.MustCompile(`(?m)^(\w+):|^\t(?:callq?|jmp|tail|bl?|jal|j|brasl|jg)[\t ](?:%r14, )?([a-z_]\w+)`)
 
 func TestLLCsHelpersNeedNothingAndNeverRecur(t *testing.T) {
 	for _, version := range []int{16, 22} {
