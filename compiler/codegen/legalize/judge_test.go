@@ -50,6 +50,7 @@ func (m *machine) judge(f *ir.Func, inputs []interp.Input, d *door.Door) (define
 		return 0, fmt.Errorf("%w\n%s", err, asm.Print(target))
 	}
 	m.supplyHelpers(target)
+	narrowInts(target)
 	banishPoison(target)
 	before, after := interp.Load(source), interp.Load(target)
 	for _, input := range inputs {
@@ -104,6 +105,19 @@ func (m *machine) wrapInput(f *ir.Func, input interp.Input) interp.Input {
 	}
 	input.Args = append(input.Args, buffer(f.Result(), nil))
 	return input
+}
+
+// narrowInts gives the interpreter's C library an int again where the machine passes it as a word.
+func narrowInts(module *ir.Module) {
+	for f := range module.Definitions() {
+		for v := range f.All() {
+			if v.Op != ir.OpCall || v.Args[0].Op != ir.OpGlobal || !slices.Contains([]string{"memset", "ldexp", "ldexpf"}, v.Args[0].Global().Name) {
+				continue
+			}
+			v.Elem = v.Args[0].Global().ValueType
+			v.SetArg(2, ir.Before(v).Resize(ir.OpSExt, v.Args[2], ir.I32))
+		}
+	}
 }
 
 // banishPoison makes a module behave as hardware does, where a result is always some value.
