@@ -24,44 +24,43 @@ type step struct {
 	constant       mir.Reg // which the instruction computes
 }
 
-// place is a physical register, or below zero the complement of a slot's number.
-type place int32
+// cell is a name, which is a register of the original code, or a place: a physical register or a slot.
+type cell int32
 
-// fact says that a place holds the value that a register has in the original code.
-type fact struct {
-	place place
-	name  mir.Reg
+// content gives a cell a number. Cells with one number are known to hold the same bits.
+type content struct {
+	cell        cell
+	number, now int32
 }
 
-// facts is all that is known at one point.
-type facts []fact
+// checker runs the allocated code on such numbers. An operand is right if its place has the number of its name.
+type checker struct {
+	f       *mir.Func
+	tracked mir.RegSet
+	steps   []step
+	starts  []int // the first step of each block, and then the end
 
-// check runs the allocated code on the names of values, until what is known at the start of each block is stable.
-func check(f *mir.Func, steps [][]step, tracked mir.RegSet) error {
-	known := make([]facts, len(f.Blocks))
-	reached, stale := make([]bool, len(f.Blocks)), make([]bool, len(f.Blocks))
-	for r := mir.FirstInt; r < mir.FirstVirtual; r++ {
-		known[0] = append(known[0], fact{place(r), r})
-	}
-	for stale[0] = true; slices.Contains(stale, true); {
+	numbers []int32 // by cell; those up to floor are left over from other blocks
+	floor   int32
+	last    int32
+	touched []cell
+
+	known          [][]content // on entry to each block, sorted by number
+	reached, stale []bool
+	pool, saved    []content
+}
+
+// check repeats each block until what is known on entry to it no longer shrinks.
+func (c *checker) check(f *mir.Func, tracked mir.RegSet) error {
+	c.f, c.tracked, c.floor, c.last, c.pool = f, tracked, 0, 0, c.pool[:0]
+	c.numbers = zeroed(c.numbers, len(f.Regs)+int(mir.FirstVirtual)+len(f.Slots))
+	c.known, c.reached, c.stale = zeroed(c.known, len(f.Blocks)), zeroed(c.reached, len(f.Blocks)), zeroed(c.stale, len(f.Blocks))
+	for c.stale[0] = true; slices.Contains(c.stale, true); {
 		for _, b := range f.Blocks {
-			if !stale[b.Index] {
-				continue
-			}
-			stale[b.Index] = false
-			c := checker{f, tracked, slices.Clone(known[b.Index])}
-			for i, s := range steps[b.Index] {
-				if problem := c.run(s); problem != "" {
-					return &CheckError{b.Index, i, f.Machine.Info(s.original.Op).Name, problem}
-				}
-			}
-			for _, e := range b.Succs {
-				arriving, to := slices.Clone(c.facts).renamed(e.To.Params, e.Args), e.To.Index
-				if reached[to] {
-					arriving = known[to].commonWith(arriving)
-				}
-				if !reached[to] || len(arriving) < len(known[to]) {
-					known[to], reached[to], stale[to] = arriving, true, true
+			if c.stale[b.Index] {
+				c.stale[b.Index] = false
+				if err := c.checkBlock(b); err != nil {
+					return err
 				}
 			}
 		}
@@ -69,50 +68,69 @@ func check(f *mir.Func, steps [][]step, tracked mir.RegSet) error {
 	return nil
 }
 
-func (fs facts) commonWith(others facts) facts {
-	also := make(map[fact]bool, len(others))
-	for _, f := range others {
-		also[f] = true
+func (c *checker) checkBlock(b *mir.Block) error {
+	c.floor, c.touched = c.last, c.touched[:0]
+	for _, known := range c.known[b.Index] {
+		c.set(known.cell, c.floor+known.number)
+		c.last = c.floor + known.number
 	}
-	return slices.DeleteFunc(slices.Clone(fs), func(f fact) bool { return !also[f] })
-}
-
-// renamed gives each of names, all at once, the value that the matching one of sources has.
-func (fs facts) renamed(names, sources []mir.Reg) facts {
-	var added facts
-	for i, name := range names {
-		for _, f := range fs {
-			if f.name == sources[i] {
-				added = append(added, fact{f.place, name})
-			}
+	if b.Index == 0 {
+		c.overwrite(c.tracked)
+	}
+	for i, s := range c.steps[c.starts[b.Index]:c.starts[b.Index+1]] {
+		if problem := c.run(s); problem != "" {
+			return &CheckError{b.Index, i, c.f.Machine.Info(s.original.Op).Name, problem}
 		}
 	}
-	return append(slices.DeleteFunc(fs, func(f fact) bool { return slices.Contains(names, f.name) }), added...)
+	for i := range b.Succs {
+		c.follow(&b.Succs[i])
+	}
+	return nil
 }
 
-type checker struct {
-	f       *mir.Func
-	tracked mir.RegSet
-	facts   facts
+func (c *checker) register(r mir.Reg) cell { return cell(len(c.f.Regs)) + cell(r) }
+
+func (c *checker) slot(a mir.Address) cell { return c.register(mir.FirstVirtual) + cell(a.ID) }
+
+// name is the cell for a register of the original code. One that is never allocated is simply itself.
+func (c *checker) name(r mir.Reg) cell {
+	if r.IsVirtual() || c.tracked.Has(r) {
+		return cell(r)
+	}
+	return c.register(r)
 }
 
-func (c *checker) holds(p place, name mir.Reg) bool { return slices.Contains(c.facts, fact{p, name}) }
+func (c *checker) set(to cell, number int32) {
+	if c.numbers[to] <= c.floor {
+		c.touched = append(c.touched, to)
+	}
+	c.numbers[to] = number
+}
 
-func (c *checker) forget(stale func(fact) bool) { c.facts = slices.DeleteFunc(c.facts, stale) }
+func (c *checker) fresh() int32 {
+	c.last++
+	return c.last
+}
+
+func (c *checker) get(from cell) int32 {
+	if c.numbers[from] <= c.floor {
+		c.set(from, c.fresh())
+	}
+	return c.numbers[from]
+}
+
+func (c *checker) holds(place cell, name mir.Reg) bool { return c.get(place) == c.get(c.name(name)) }
 
 func (c *checker) define(r, name mir.Reg) {
 	if r != mir.None {
-		c.forget(func(f fact) bool { return f.place == place(r) || f.name == name })
-		c.facts = append(c.facts, fact{place(r), name})
+		c.set(c.register(r), c.fresh())
+		c.set(c.name(name), c.last)
 	}
 }
 
-func (c *checker) move(from, to place) {
-	c.forget(func(f fact) bool { return f.place == to })
-	for _, f := range c.facts {
-		if f.place == from {
-			c.facts = append(c.facts, fact{to, f.name})
-		}
+func (c *checker) overwrite(regs mir.RegSet) {
+	for r := range regs.All() {
+		c.define(r, r)
 	}
 }
 
@@ -120,41 +138,40 @@ func (c *checker) move(from, to place) {
 func (c *checker) run(s step) (problem string) {
 	switch in := s.inst; {
 	case in == nil:
-		c.facts = c.facts.renamed([]mir.Reg{s.original.Dst}, s.original.Src[:1])
+		c.set(c.name(s.original.Dst), c.get(c.name(s.original.Src[0])))
 	case s.constant != mir.None:
-		c.forget(func(f fact) bool { return f.place == place(in.Dst) })
-		c.facts = append(c.facts, fact{place(in.Dst), s.constant})
+		c.set(c.register(in.Dst), c.get(c.name(s.constant)))
 	case s.original != nil:
-		if problem = c.read(in, s.original); problem == "" {
-			c.write(in, s.original)
-		}
+		problem = c.read(in, s.original)
+		c.overwrite(c.f.Machine.Clobbers(in.Op) & c.tracked)
+		c.define(in.Tmp, s.original.Tmp)
+		c.define(in.Dst, s.original.Dst)
 	case in.Op == mir.Load:
-		c.move(place(^in.Addr.ID), place(in.Dst))
+		c.set(c.register(in.Dst), c.get(c.slot(in.Addr)))
 	case in.Op == mir.Store:
-		c.move(place(in.Src[0]), place(^in.Addr.ID))
+		c.set(c.slot(in.Addr), c.get(c.register(in.Src[0])))
 	default:
-		c.move(place(in.Src[0]), place(in.Dst))
+		c.set(c.register(in.Dst), c.get(c.register(in.Src[0])))
 	}
 	return problem
 }
 
 func (c *checker) read(in, original *mir.Inst) (problem string) {
-	traits := c.f.Machine.Info(in.Op).Traits
+	traits, places := c.f.Machine.Info(in.Op).Traits, in.Uses()
 	for i, name := range original.Uses() {
-		r := *in.Uses()[i]
-		switch {
+		switch r := *places[i]; {
 		case *name == mir.None:
 		case r == mir.None && (i != 1 || !traits.Has(mir.FoldsLoad) || !c.isInMemory(*name, in.Addr)):
 			return fmt.Sprintf("operand %d is not at its address", i)
 		case r == mir.None:
-		case !c.holds(place(r), *name):
+		case r.IsVirtual() || !c.holds(c.register(r), *name):
 			return fmt.Sprintf("operand %d is not in its register", i)
 		case r == in.Tmp || r == in.Dst && traits.Has(mir.EarlyDst):
 			return fmt.Sprintf("operand %d is overwritten too early", i)
 		}
 	}
 	for r := range original.Reads.All() {
-		if !c.holds(place(r), r) {
+		if !c.holds(c.register(r), r) {
 			return "a fixed register has been overwritten"
 		}
 	}
@@ -168,16 +185,70 @@ func (c *checker) isInMemory(name mir.Reg, addr mir.Address) bool {
 	if recipe := c.f.Recipe(name); recipe != nil {
 		return recipe.Op == mir.Load && recipe.Addr == addr
 	}
-	return addr.Origin == mir.AtSlot && c.holds(place(^addr.ID), name)
+	return addr.Origin == mir.AtSlot && c.holds(c.slot(addr), name)
 }
 
-func (c *checker) write(in, original *mir.Inst) {
-	if clobbers := c.f.Machine.Clobbers(in.Op) & c.tracked; clobbers != 0 {
-		c.forget(func(f fact) bool { return f.place > 0 && clobbers.Has(mir.Reg(f.place)) || clobbers.Has(f.name) })
-		for r := range clobbers.All() {
-			c.facts = append(c.facts, fact{place(r), r})
-		}
+// follow carries what is known along an edge, on which the parameters take the arguments all at once.
+func (c *checker) follow(e *mir.Edge) {
+	c.saved = c.saved[:0]
+	for i, arg := range e.Args {
+		param := c.name(e.To.Params[i])
+		c.saved = append(c.saved, content{param, c.get(param), c.get(c.name(arg))})
 	}
-	c.define(in.Tmp, original.Tmp)
-	c.define(in.Dst, original.Dst)
+	for _, param := range c.saved {
+		c.set(param.cell, param.now)
+	}
+	to := e.To.Index
+	if !c.reached[to] {
+		start := len(c.pool)
+		for _, touched := range c.touched {
+			if touched >= cell(mir.FirstVirtual) {
+				c.pool = append(c.pool, content{cell: touched})
+			}
+		}
+		c.known[to] = c.pool[start:]
+	}
+	if c.disagrees(c.known[to]) || !c.reached[to] {
+		c.known[to], c.reached[to], c.stale[to] = c.refine(c.known[to]), true, true
+	}
+	for _, param := range c.saved {
+		c.set(param.cell, param.number)
+	}
+}
+
+// disagrees notes the numbers that some cells have now, and reports whether that parts any that were equal.
+func (c *checker) disagrees(known []content) (parted bool) {
+	for i := range known {
+		known[i].now = c.get(known[i].cell)
+		parted = parted || i > 0 && known[i].number == known[i-1].number && known[i].now != known[i-1].now
+	}
+	return parted
+}
+
+// refine keeps cells equal only if they were before and are now, and only where a place equals a name.
+func (c *checker) refine(known []content) []content {
+	order := func(x, y content) int {
+		if x.number != y.number {
+			return int(x.number - y.number)
+		}
+		return int(x.now - y.now)
+	}
+	slices.SortFunc(known, order)
+	kept, number := known[:0], int32(0)
+	for len(known) > 0 {
+		n, names := 0, 0
+		for ; n < len(known) && order(known[0], known[n]) == 0; n++ {
+			if known[n].cell < c.register(mir.None) {
+				names++
+			}
+		}
+		if 0 < names && names < n {
+			number++
+			for _, equal := range known[:n] {
+				kept = append(kept, content{cell: equal.cell, number: number})
+			}
+		}
+		known = known[n:]
+	}
+	return kept
 }

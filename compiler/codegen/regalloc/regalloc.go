@@ -70,7 +70,7 @@ type Allocator struct {
 	moves, edgeMoves []move
 	shuffler         shuffler
 	code             []mir.Inst
-	steps            [][]step // by block, for the checker
+	checker          checker
 }
 
 // Run replaces every virtual register of an arranged function, and reports the physical ones that it
@@ -88,7 +88,8 @@ func (a *Allocator) Run(f *mir.Func, options Options) (mir.RegSet, error) {
 	blocks := a.rewrite()
 	var err error
 	if a.Check {
-		err = check(f, a.steps, a.tracked)
+		a.beginBlock()
+		err = a.checker.check(f, a.tracked)
 	}
 	f.Blocks = blocks
 	for i, b := range blocks {
@@ -117,7 +118,8 @@ func (a *Allocator) reset(f *mir.Func, options Options) {
 	a.values = zeroed(a.values, len(f.Regs))
 	a.shuffler.reset(len(f.Regs))
 	a.calls, a.segmentPool = a.calls[:0], a.segmentPool[:0]
-	a.moves, a.edgeMoves, a.steps = a.moves[:0], a.edgeMoves[:0], nil
+	a.moves, a.edgeMoves = a.moves[:0], a.edgeMoves[:0]
+	a.checker.steps, a.checker.starts = a.checker.steps[:0], a.checker.starts[:0]
 }
 
 // zeroed is n zeros, in the memory of s if that is large enough.

@@ -155,18 +155,16 @@ func TestCheckerMissesNoLostMove(t *testing.T) {
 		t.Fatal(err)
 	}
 	moves := 0
-	for block, steps := range a.steps {
-		for i, s := range steps {
-			if s.original != nil {
-				continue
-			}
-			moves++
-			a.steps[block] = slices.Delete(slices.Clone(steps), i, i+1)
-			if _, ok := errors.AsType[*CheckError](check(f, a.steps, a.tracked)); !ok {
-				t.Errorf("the checker does not miss %+v", s.inst)
-			}
+	for i, s := range a.checker.steps {
+		if s.original != nil {
+			continue
 		}
-		a.steps[block] = steps
+		moves++
+		a.checker.steps[i] = step{inst: &mir.Inst{Op: mir.Copy, Dst: r0, Src: mir.Srcs(r0)}}
+		if _, ok := errors.AsType[*CheckError](a.checker.check(f, a.tracked)); !ok {
+			t.Errorf("the checker does not miss %+v", s.inst)
+		}
+		a.checker.steps[i] = s
 	}
 	if moves != 3 {
 		t.Errorf("%d moves, want the zero, a store and a load", moves)

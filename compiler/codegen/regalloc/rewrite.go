@@ -22,9 +22,6 @@ func (a *Allocator) rewrite() []*mir.Block {
 	a.code = withRoom(a.code, len(a.blockAt)*5/4+len(a.moves)+2*len(a.edgeMoves))
 	blocks := a.f.Blocks
 	w := rewriter{Allocator: a, pending: a.moves, pendingEdges: a.edgeMoves}
-	if a.Check {
-		a.steps = make([][]step, 0, len(blocks))
-	}
 	for _, b := range blocks {
 		w.rewriteBlock(b)
 	}
@@ -41,28 +38,20 @@ func (a *Allocator) rewrite() []*mir.Block {
 
 func (a *Allocator) emit(in *mir.Inst, s step) {
 	a.code = append(a.code, *in)
-	s.inst = in
+	s.inst = &a.code[len(a.code)-1]
 	a.record(s)
 }
 
 // record tells the checker what an instruction is meant to do.
 func (a *Allocator) record(s step) {
 	if a.Check {
-		last := len(a.steps) - 1
-		kept := step{original: s.original, constant: s.constant}
-		if s.inst != nil {
-			copied := *s.inst
-			kept.inst = &copied
-		}
-		a.steps[last] = append(a.steps[last], kept)
+		a.checker.steps = append(a.checker.steps, s)
 	}
 }
 
 // beginBlock returns where the block's instructions will start.
 func (a *Allocator) beginBlock() int {
-	if a.Check {
-		a.steps = append(a.steps, nil)
-	}
+	a.checker.starts = append(a.checker.starts, len(a.checker.steps))
 	return len(a.code)
 }
 
@@ -156,8 +145,7 @@ func (w *rewriter) splitEdges(numBlocks int) {
 		e := &from.Succs[moves[0].succ]
 		b, first := w.f.NewBlock(), w.beginBlock()
 		w.shuffle(moves, w.extent(from).end-1, w.starts[e.To.Index])
-		jump := &mir.Inst{Op: mir.Jump}
-		w.emit(jump, step{original: jump})
+		w.code = append(w.code, mir.Inst{Op: mir.Jump})
 		b.Insts, b.Freq = w.code[first:len(w.code):len(w.code)], e.Freq
 		w.position(b, from, e.To, numBlocks)
 		b.Succs = append(b.Succs, *e)
