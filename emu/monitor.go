@@ -24,7 +24,7 @@ const (
 
 	TableEntrySize  = 64
 	SetupAddress    = MonitorBase + 0x1000
-	ExchangeAddress = SetupAddress + 5*TableEntrySize
+	ExchangeAddress = SetupAddress + 6*TableEntrySize
 	TableEnd        = ExchangeAddress + 2*TableEntrySize
 
 	stateAddress = controlBase // four bytes, not zero during a call of the host

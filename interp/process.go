@@ -18,7 +18,7 @@ func (p *Program) RunMain(main *ir.Func, argv []string, options Options) *Outcom
 	options.Mode, options.process = Target, true
 	m := p.newMachine(Input{}, options)
 	return m.conclude(catch(func() {
-		for _, f := range p.listed(constructors) {
+		for _, f := range Constructors(p.module) {
 			m.start(f, nil)
 		}
 		m.start(main, m.mainArguments(main, argv))
@@ -26,16 +26,26 @@ func (p *Program) RunMain(main *ir.Func, argv []string, options Options) *Outcom
 			requireWellDefined(result, "the exit status")
 			m.outcome.Status = int(uint8(result.Uint64()))
 		}
-		for _, f := range slices.Backward(p.listed(destructors)) {
+		for _, f := range Destructors(p.module) {
 			m.start(f, nil)
 		}
 		m.outcome.Ending = Exited
 	}))
 }
 
+// Constructors lists the functions that run before main, in order.
+func Constructors(m *ir.Module) []*ir.Func { return listed(m, constructors) }
+
+// Destructors lists the functions that run after main, in order.
+func Destructors(m *ir.Module) []*ir.Func {
+	funcs := listed(m, destructors)
+	slices.Reverse(funcs)
+	return funcs
+}
+
 // listed gives the functions of a list of constructors or destructors, by rising priority.
-func (p *Program) listed(name string) (funcs []*ir.Func) {
-	list := p.module.Lookup(name)
+func listed(m *ir.Module, name string) (funcs []*ir.Func) {
+	list := m.Lookup(name)
 	if list == nil || list.Init == nil || list.Init.Op != ir.OpAggregate {
 		return nil
 	}

@@ -30,7 +30,7 @@ func Load(m *ir.Module) *Program {
 			p.shared = append(p.shared, g)
 		}
 	}
-	p.hasConstructors = len(p.listed(constructors)) > 0
+	p.hasConstructors = len(Constructors(m)) > 0
 	return p
 }
 

@@ -77,6 +77,13 @@ func driver(m *emu.Machine) []byte {
 		}
 		call(s.mmap, r.Address, r.Size, r.Protection(), sharedAndFixed, child.MemoryFD, offset)
 	}
+	if strings.HasPrefix(m.Name, "mips32r2") {
+		// Qemu starts with wide float registers, but this ABI keeps a double in a pair.
+		const prctl, setFloatMode, paired = 4192, 45, 0
+		call(prctl, setFloatMode, paired)
+	} else {
+		call(s.write, child.ReplyFD, emu.SpareAddress, 0) // fills the place
+	}
 	call(s.write, child.ReplyFD, emu.SpareAddress, 1)
 	call(s.read, child.RequestFD, emu.SpareAddress, 1)
 	return object.Executable(m.Arch, emu.MonitorBase, image, emu.StartAddress)

@@ -245,7 +245,7 @@ define i32 @main(i32 %argc, ptr %argv) {
   %base = load i32, ptr @status
   %r = add i32 %base, %argc
   ret i32 %r
-}`), nil)
+}`).Func("main"), nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,12 +1,10 @@
 package harness
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"time"
 
 	"misfold/compiler/ir"
@@ -15,29 +13,9 @@ import (
 	"misfold/interp/libc"
 )
 
-// WrapMain is Wrap for a module's @main, which runs between the module's constructors and destructors.
-func WrapMain(m *ir.Module, layout *ir.Layout) (*ir.Module, *Program, error) {
-	main := m.Func("main")
-	if main == nil || main.IsDeclaration() {
-		return nil, nil, errors.New("there is no @main")
-	}
-	destructors := byPriority(m.Lookup("llvm.global_dtors"))
-	slices.Reverse(destructors)
-	return wrap(main, layout, byPriority(m.Lookup("llvm.global_ctors")), destructors)
-}
-
-func byPriority(list *ir.Global) (funcs []*ir.Func) {
-	if list == nil || list.Init == nil || list.Init.Op != ir.OpAggregate {
-		return nil
-	}
-	entries := slices.DeleteFunc(slices.Clone(list.Init.Args), func(e *ir.Value) bool { return len(e.Args) < 2 })
-	slices.SortStableFunc(entries, func(a, b *ir.Value) int { return cmp.Compare(a.Args[0].Bits, b.Args[0].Bits) })
-	for _, entry := range entries {
-		if g := entry.Args[1].Global(); g != nil && g.ValueType == voidSignature {
-			funcs = append(funcs, g.Func)
-		}
-	}
-	return funcs
+// WrapMain is Wrap for a whole program, whose main runs between the module's constructors and destructors.
+func WrapMain(main *ir.Func, layout *ir.Layout) (*ir.Module, *Program, error) {
+	return wrap(main, layout, interp.Constructors(main.Module), interp.Destructors(main.Module))
 }
 
 // FaultError is the end of a whole program that crashed.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"misfold/compiler/asm"
+	"misfold/compiler/codegen"
 	"misfold/compiler/ir"
 	"misfold/compiler/opt"
 	"misfold/interp"
@@ -20,10 +21,11 @@ type runCommand struct {
 	File string   `arg:"" help:"The IR to run; - is standard input."`
 	Argv []string `arg:"" optional:"" help:"Arguments for main."`
 
-	Level int    `short:"O" enum:"0,1,2,3" default:"0" help:"Optimise first, as in -O2."`
-	Func  string `placeholder:"NAME" help:"Call this function instead of main, and print its result."`
-	Args  string `placeholder:"INPUT" help:"Its input, as in 'i32 1, ptr &1; &1 size=16'."`
-	Trace bool   `help:"Print each instruction and its value to standard error."`
+	Target string `placeholder:"T" help:"Compile for this target and emulate, in place of interpreting."`
+	Level  int    `short:"O" enum:"0,1,2,3" default:"0" help:"Optimise first, as in -O2."`
+	Func   string `placeholder:"NAME" help:"Call this function instead of main, and print its result."`
+	Args   string `placeholder:"INPUT" help:"Its input, as in 'i32 1, ptr &1; &1 size=16'."`
+	Trace  bool   `help:"Print each instruction and its value to standard error."`
 }
 
 // A run has no limit on time, but these on the depth of calls and on the bytes of its objects and frames.
@@ -37,6 +39,15 @@ func (c *runCommand) Run() error {
 	if err != nil {
 		return err
 	}
+	var target *codegen.Target
+	if c.Target != "" {
+		if target, err = targetFor(m, c.Target); err != nil {
+			return err
+		}
+		if m.Layout.Text == "" {
+			m.SetLayout(target.Layout)
+		}
+	}
 	pipeline, err := opt.ParsePipeline(fmt.Sprintf("default<O%d>", c.Level))
 	if err != nil {
 		return err
@@ -47,6 +58,9 @@ func (c *runCommand) Run() error {
 	f, in, err := c.entry(m)
 	if err != nil {
 		return err
+	}
+	if target != nil {
+		return c.emulate(target, f, in)
 	}
 	return c.conclude(c.interpret(f, in))
 }
