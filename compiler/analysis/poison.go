@@ -79,12 +79,12 @@ func isBelow(v *ir.Value, limit int) bool {
 
 // PropagatesPoison reports whether each lane of an instruction is poison if that lane of operand i is.
 func PropagatesPoison(v *ir.Value, i int) bool {
-	switch op := v.Op; {
-	case op == ir.OpSelect:
+	switch op := v.Op; op {
+	case ir.OpSelect:
 		return i == 0
-	case op == ir.OpCall:
+	case ir.OpCall:
 		return apint.IsIntrinsic(v.Intrinsic())
-	case op == ir.OpBitCast:
+	case ir.OpBitCast:
 		return v.Type.Lanes() == v.Args[0].Type.Lanes()
 	default:
 		return op.IsBinary() || op.IsCast() || op == ir.OpFNeg || op == ir.OpICmp || op == ir.OpFCmp || op == ir.OpGEP

@@ -186,12 +186,12 @@ func (q *Values) NullIsValid(ptr *ir.Type) bool {
 // isObject reports whether a pointer's own definition says that it is not null.
 func (q *Values) isObject(v *ir.Value) bool {
 	nullIsValid := q.NullIsValid(v.Type)
-	switch {
-	case v.Op == ir.OpAlloca:
+	switch v.Op {
+	case ir.OpAlloca:
 		return !nullIsValid
-	case v.Op == ir.OpGlobal:
+	case ir.OpGlobal:
 		return !nullIsValid && v.Global().Linkage != ir.ExternWeak && v.Global().Kind != ir.Alias
-	case v.Op == ir.OpLoad:
+	case ir.OpLoad:
 		return v.Meta("nonnull") != nil
 	}
 	return q.Attr(v, ir.NonNull) != nil ||

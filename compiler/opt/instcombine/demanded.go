@@ -100,10 +100,11 @@ func (c *combiner) shrinkMask(user *ir.Value, i int, demanded apint.Int) bool {
 
 // dropSign makes a sext or an ashr unsigned if no copy of the sign is demanded.
 func (c *combiner) dropSign(v *ir.Value, demanded apint.Int) bool {
-	op, copies := ir.OpZExt, 0
+	var op ir.Op
+	var copies int
 	switch v.Op {
 	case ir.OpSExt:
-		copies = demanded.Width() - v.Args[0].Type.Scalar().Bits
+		op, copies = ir.OpZExt, demanded.Width()-v.Args[0].Type.Scalar().Bits
 	case ir.OpAShr:
 		op, copies = ir.OpLShr, c.q.Known(v.Args[1], v).Max().Clamp(demanded.Width())
 	default:
