@@ -9,14 +9,14 @@ import (
 // x86 evaluates a vector intrinsic of SSE2 to AVX-512, named as in "sse2.psrl.d".
 func (a *alu) x86(name string, t *ir.Type, args []Value) (result Value, known bool) {
 	_, name, _ = strings.Cut(name, ".")
-	if len(args) < 2 || !args[0].Type.IsVector() || !t.IsVector() || a.layout.BigEndian || a.layout.BitSize(t)%128 != 0 {
+	if len(args) < 2 || !args[0].Type.IsVector() || !t.IsVector() || a.layout.BitSize(t)%128 != 0 {
 		return Value{}, false
 	}
 	x, y := a.picked(args[0]), a.picked(args[1])
 	if strings.HasPrefix(name, "vperm2") && len(args) == 3 {
 		return permuteHalves(x, y, a.number(args[2], "an immediate")), true
 	}
-	if !t.Elem.IsInt() || len(args) != 2 {
+	if !t.Elem.IsInt() || len(args) != 2 || a.layout.BigEndian {
 		return Value{}, false
 	}
 	mnemonic, variant, _ := strings.Cut(name, ".")

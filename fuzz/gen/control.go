@@ -87,7 +87,7 @@ func (g *generator) enter(edges ...edge) {
 // join is enter, with phis for most of what the edges bring that has no use yet.
 func (g *generator) join(edges ...edge) {
 	g.enter(edges...)
-	if len(edges) > 1 {
+	if slices.ContainsFunc(edges, func(e edge) bool { return e.branch != edges[0].branch }) {
 		g.addPhis(edges, len(g.scope))
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"misfold/compiler/asm"
 	"misfold/compiler/ir"
 	"misfold/fuzz/gen/dice"
+	"misfold/interp"
 )
 
 // emit takes the pure instruction that was just built: it may give it flags, mends it, executes it,
@@ -22,7 +23,21 @@ func (g *generator) emit(v *ir.Value) *ir.Value {
 	if v.Flags != 0 {
 		g.judgeClaims(v, intended != 0)
 	}
+	g.fn.fact(v).dull = isNumber(v) && g.isUniform(v)
 	return g.keep(v)
+}
+
+// isUniform reports whether enough threads have computed v to tell, and all agree.
+func (g *generator) isUniform(v *ir.Value) bool {
+	var first interp.Value
+	for t := range (g.active &^ g.vague(v)).all {
+		if sample := g.sample(g.fn, v, t); first.Type == nil {
+			first = sample
+		} else if !sample.Equal(first) {
+			return false
+		}
+	}
+	return (g.active&^g.vague(v)).count() >= minInputs && g.loop == nil
 }
 
 func (g *generator) chooseFlags(v *ir.Value) ir.Flags {

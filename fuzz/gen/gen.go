@@ -82,7 +82,7 @@ func newGenerator(d dice.Dice, config Config) *generator {
 			size = SmallSize
 		}
 	}
-	g.budget = g.Between(size/4, size+size/8) // observing the results adds the rest
+	g.budget = g.Between(size/3, size+size/3) // observing the results adds the rest
 	return g
 }
 

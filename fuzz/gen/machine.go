@@ -33,6 +33,7 @@ type fact struct {
 	poisoned threads                  // where some lane of it is poison
 	shaky    bool                     // it rests on something vague, so it may be so itself the next time round
 	lie      bool                     // its flags or its range are meant to fail
+	dull     bool                     // it is the same on all threads, and so probably folds away
 	pointee  *ir.Type                 // what a pointer is best taken to point at
 	below    uint64                   // if not zero, a loop counter stays under it
 }

@@ -48,6 +48,9 @@ func (g *generator) defineVariable(init *ir.Value, constant bool) *object {
 	v.Align, v.Constant = g.objectAlign(init.Type), constant
 	o := g.newObject(v.Ref, init.Type, v.Align)
 	o.readOnly, g.numbers[v] = constant, o.number
+	if g.observersWrite && !constant {
+		return o // one of them may have changed it already
+	}
 	for t := range g.alive.all {
 		g.put(t, o, 0, g.sample(g.fn, init, t))
 	}

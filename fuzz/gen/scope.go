@@ -9,7 +9,7 @@ import (
 )
 
 // pickFrom chooses among the values that suit, or gives nil. It favours recent ones that nothing uses yet,
-// which makes deep expressions, and shuns those that are poison on every thread.
+// which makes deep expressions, and shuns those that are poison, or the same, on every thread.
 func (g *generator) pickFrom(scope []*ir.Value, suits func(*ir.Value) bool) *ir.Value {
 	passed := make([]*ir.Value, 0, 16)
 	for _, v := range slices.Backward(scope) {
@@ -20,6 +20,8 @@ func (g *generator) pickFrom(scope []*ir.Value, suits func(*ir.Value) bool) *ir.
 		switch {
 		case g.active != 0 && g.active&^g.fn.fact(v).poisoned == 0:
 			odds = 3
+		case g.fn.fact(v).dull:
+			odds = 6
 		case len(v.Users) == 0:
 			odds = 70
 		}

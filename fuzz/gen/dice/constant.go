@@ -193,3 +193,14 @@ func (d Dice) NearConstant(c *ir.Value) *ir.Value {
 	n := c.Bits
 	return ir.ConstBits(t, Pick(d, n+1, n-1, n+1, n-1, -n, ^n, n<<1, n>>1, n^1<<(c.Type.Bits-1), uint64(bits.Len64(n>>1))))
 }
+
+// DecodeFloat is the value of a half, float or double constant.
+func DecodeFloat(c *ir.Value) float64 {
+	switch c.Type {
+	case ir.Half:
+		return float64(float16.Frombits(uint16(c.Bits)).Float32())
+	case ir.Float:
+		return float64(math.Float32frombits(uint32(c.Bits)))
+	}
+	return math.Float64frombits(c.Bits)
+}
