@@ -44,6 +44,11 @@ func (m *machine) legalize(module *ir.Module, d *door.Door) error {
 // judge legalises a copy of f's module and runs both on the inputs. It counts those on which both return.
 func (m *machine) judge(f *ir.Func, inputs []interp.Input, d *door.Door) (defined int, err error) {
 	source := f.Module.Extract(f.Global)
+	for g := range source.Definitions() {
+		for v := range g.All() {
+			v.Flags &^= ir.Volatile // the interpreter counts such accesses, and a wide one becomes several
+		}
+	}
 	wrapper := wrap(source.Func(f.Name))
 	target := source.Clone()
 	if err := m.legalize(target, d); err != nil {
