@@ -78,6 +78,16 @@ func (t *DomTree) Depth(b *Block) int { return t.nodes[b.ID].depth }
 // Rank is the position of a reachable block in Order.
 func (t *DomTree) Rank(b *Block) int { return t.nodes[b.ID].rank - 1 }
 
+// Preorder lists the reachable blocks so that each is followed by all that it dominates.
+// As in Order, a block follows its predecessors, back edges aside.
+func (t *DomTree) Preorder() []*Block {
+	order := make([]*Block, len(t.Order))
+	for _, b := range t.Order {
+		order[t.nodes[b.ID].enter] = b
+	}
+	return order
+}
+
 // Common is the nearest block that dominates two reachable ones.
 func (t *DomTree) Common(a, b *Block) *Block {
 	for a != b {

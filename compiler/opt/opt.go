@@ -6,7 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"misfold/compiler/opt/flow"
 	"misfold/compiler/opt/instcombine"
+	"misfold/compiler/opt/ipo"
+	"misfold/compiler/opt/loop"
+	"misfold/compiler/opt/memory"
 	"misfold/compiler/opt/pass"
 	"misfold/compiler/opt/scalar"
 )
@@ -14,17 +18,32 @@ import (
 // Passes lists every pass.
 func Passes() []*pass.Pass {
 	return []*pass.Pass{
-		instcombine.Pass,
-		instcombine.Simplify,
-		scalar.DCE,
+		instcombine.Pass, instcombine.Simplify,
+		memory.Mem2Reg, memory.SROA, memory.DSE, memory.MemCpyOpt,
+		flow.SimplifyCFG, flow.JumpThreading,
+		scalar.EarlyCSE, scalar.GVN, scalar.GVNHoist, scalar.SCCP, scalar.CorrelatedPropagation, scalar.Reassociate,
+		scalar.DCE, scalar.ADCE,
+		loop.Rotate, loop.LICM, loop.IndVars, loop.Unroll,
+		ipo.Inline, ipo.FunctionAttrs, ipo.IPSCCP, ipo.GlobalOpt, ipo.GlobalDCE,
 	}
 }
 
 // O2 is the standard pipeline.
 func O2() Pipeline {
 	return Pipeline{
-		instcombine.Pass,
-		scalar.DCE,
+		// Bring each function down to its true size, and inline.
+		ipo.GlobalDCE, memory.SROA, flow.SimplifyCFG, scalar.EarlyCSE, ipo.IPSCCP, instcombine.Pass, flow.SimplifyCFG,
+		ipo.Inline, ipo.GlobalDCE, ipo.FunctionAttrs, ipo.GlobalOpt,
+		// Follow what is now known through the flow graph.
+		memory.SROA, scalar.SCCP, flow.SimplifyCFG, scalar.EarlyCSE, flow.JumpThreading, scalar.CorrelatedPropagation,
+		instcombine.Pass, flow.SimplifyCFG,
+		// Loops.
+		loop.Rotate, loop.LICM, loop.IndVars, loop.Unroll,
+		// Redundancy, some of it brought out by unrolling.
+		memory.SROA, flow.SimplifyCFG, scalar.GVN, scalar.GVNHoist, memory.MemCpyOpt, instcombine.Pass, flow.JumpThreading,
+		scalar.CorrelatedPropagation, memory.DSE, scalar.Reassociate, loop.LICM,
+		// Clean up.
+		scalar.ADCE, flow.SimplifyCFG, instcombine.Pass, ipo.GlobalDCE,
 	}
 }
 
