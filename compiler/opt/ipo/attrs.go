@@ -9,8 +9,8 @@ import (
 	"misfold/compiler/opt/pass"
 )
 
-// FunctionAttrs states what a function's body shows: which memory it touches, that it returns, does not
-// unwind or recurse, and what it does with each pointer. Callees come first, and one that is not done yet
+// FunctionAttrs states what a function's body shows: which memory it touches, that it returns and does
+// not unwind, and what it does with each pointer. Callees come first, and one that is not done yet
 // counts as unknown. A definition that the linker may replace, even by an equivalent one, is left alone.
 var FunctionAttrs = &pass.Pass{Stage: functionAttrs, OnModule: runFunctionAttrs}
 
@@ -85,25 +85,25 @@ func effectsOf(f *ir.Func) (effects ir.MemoryEffects) {
 	return effects
 }
 
-// controlAttrs are those of nounwind, willreturn and norecurse that hold.
+// controlAttrs are those of nounwind and willreturn that hold.
 func controlAttrs(c *pass.Context) (names []ir.AttrName) {
-	unwinds, stays, recurses := false, hasCycle(c.Dom()), false
+	unwinds, stays := false, hasCycle(c.Dom())
 	for v := range c.Func.All() {
-		switch known := v.Intrinsic().Returns(); {
-		case v.Op == ir.OpResume || v.Op == ir.OpCleanupRet || v.Op.IsPad():
+		switch {
+		case v.Op == ir.OpResume || v.Op.IsPad():
 			unwinds = true
 		case !v.Op.IsCall():
 			stays = stays || !v.AlwaysContinues()
-		case !known:
+		case !v.Intrinsic().Returns():
 			unwinds = unwinds || v.FuncAttr(ir.NoUnwind) == nil
 			stays = stays || v.FuncAttr(ir.WillReturn) == nil
-			recurses = recurses || v.FuncAttr(ir.NoRecurse) == nil || v.Callee() == nil || v.Callee().IsDeclaration()
 		}
 	}
-	for i, fails := range []bool{unwinds, stays, recurses} {
-		if !fails {
-			names = append(names, [...]ir.AttrName{ir.NoUnwind, ir.WillReturn, ir.NoRecurse}[i])
-		}
+	if !unwinds {
+		names = append(names, ir.NoUnwind)
+	}
+	if !stays {
+		names = append(names, ir.WillReturn)
 	}
 	return names
 }
