@@ -166,6 +166,8 @@ func (c fileCase) meetExpectations(t *testing.T, m *ir.Module, fired []string) {
 	}
 }
 
+// definitionIn finds the function in a printed module, and leaves out its name.
 func (c fileCase) definitionIn(text string) string {
-	return regexp.MustCompile(`(?ms)^define [^\n]*@` + regexp.QuoteMeta(c.name) + `\(.*?^}$`).FindString(text)
+	definition := regexp.MustCompile(`(?ms)^define [^\n]*@` + regexp.QuoteMeta(c.name) + `\(.*?^}$`).FindString(text)
+	return strings.Replace(definition, "@"+c.name, "@", 1)
 }
