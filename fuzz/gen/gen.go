@@ -86,7 +86,8 @@ func newGenerator(d dice.Dice, config Config) *generator {
 	return g
 }
 
-func (g *generator) program() *Program {
+// start declares the entry, and chooses its inputs.
+func (g *generator) start() []interp.Input {
 	count := usualInputs
 	if g.config.LLVM != 0 {
 		count = maxInputs
@@ -94,14 +95,18 @@ func (g *generator) program() *Program {
 	g.machine = newMachine(count)
 	entry := g.module.NewFunc("f", ir.Signature(g.resultType(), g.entryParams(), false))
 	g.begin(g.define(entry), g.alive)
-	inputs := g.chooseInputs(count)
+	return g.chooseInputs(count)
+}
+
+func (g *generator) program() *Program {
+	inputs := g.start()
 	for g.statement(); g.budget > 0; {
 		g.statement()
 	}
 	g.ret()
 	g.observeUnused()
 
-	p := &Program{Module: g.module, Entry: entry, Features: g.features}
+	p := &Program{Module: g.module, Entry: g.fn.Func, Features: g.features}
 	for t := range g.alive.all {
 		p.Inputs = append(p.Inputs, inputs[t])
 	}
