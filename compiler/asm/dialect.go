@@ -18,6 +18,7 @@ const (
 	minBehaviourSince   = 15 // of module flags
 	memoryAttrSince     = 16
 	poisonMetadataSince = 16 // before it, a broken !range, !nonnull or !align was UB
+	poisonMaskSince     = 17 // before it, an undefined lane in the mask of a shuffle gave undef
 	vectorRangeSince    = 17
 	splatSince          = 18
 	inRangeSince        = 19

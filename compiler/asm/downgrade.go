@@ -100,14 +100,20 @@ func (d *downgrader) instruction(v *ir.Value) {
 	}
 	if a := v.Atomic(); a != nil {
 		d.needKeyword(a.Operation)
+		d.need(d.major >= 15 || v.Op != ir.OpAtomicRMW || !v.Type.IsPtr(), "atomicrmw of a pointer")
 	}
 	if len(v.Attached()) > 0 {
 		d.promises(v)
+		if profile := v.Meta("prof"); profile != nil && slices.ContainsFunc(profile.Ops[1:], isString) {
+			v.SetMeta("prof", nil) // only recent versions say where weights come from
+		}
 	}
 	if v.Op.IsCall() {
 		d.call(v)
 	}
 }
+
+func isString(md *ir.Metadata) bool { return md != nil && md.Form == ir.MDString }
 
 func (d *downgrader) operation(v *ir.Value) {
 	op := v.ExprOp()
@@ -125,6 +131,8 @@ func (d *downgrader) call(v *ir.Value) {
 	}
 	d.needKeyword(v.CallConv())
 	switch id := v.Intrinsic(); {
+	case id == ir.GCRelocate && d.major < 15:
+		d.need(false, "statepoints with opaque pointers")
 	case (id == ir.MemCpyInline || id == ir.MemSetInline) && d.major < 19 && v.Args[3].Op != ir.OpInt:
 		d.need(false, id.String()+" of a variable length")
 	case KnowsIntrinsic(id, v.Type, d.major):

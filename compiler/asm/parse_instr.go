@@ -23,7 +23,7 @@ func (p *parser) instruction() *ir.Value {
 	case op.IsPure():
 		v = p.pure(op, pos)
 	case op.IsCall():
-		v = p.call(op)
+		v = p.call(op, flags)
 	case op.IsPad():
 		v = p.pad(op)
 	case op.IsTerminator():
@@ -254,7 +254,7 @@ func (p *parser) argument(t *ir.Type) *ir.Value {
 	return p.value(t)
 }
 
-func (p *parser) call(op ir.Op) *ir.Value {
+func (p *parser) call(op ir.Op, flags ir.Flags) *ir.Value {
 	conv := p.callConv()
 	attrs := ir.AttrList{Ret: p.valueAttrs()}
 	space := p.addressSpace(p.m.Layout.ProgramSpace)
@@ -262,11 +262,14 @@ func (p *parser) call(op ir.Op) *ir.Value {
 	pointee := p.pointee
 	args := append(p.scratch[:0], p.callee(ir.PtrIn(space)))
 	types := make([]*ir.Type, 0, 8)
-	p.parameterList(func() { // the dots are those that a musttail call forwards
+	forwards := p.parameterList(func() {
 		t := p.valueType()
 		attrs.Params = appendParamAttrs(attrs.Params, len(types), p.argumentAttrs(args[0], len(types)))
 		types, args = append(types, t), append(args, p.argument(t))
 	})
+	if forwards != (flags.Has(ir.MustTail) && p.f.ValueType.Variadic) {
+		p.fail("the arguments end in '...' just when a variadic function makes a musttail call")
+	}
 	signature := p.callSignature(stated, pointee, args[0], types)
 	var groups []token
 	attrs.Func, groups = p.funcAttrs()

@@ -82,14 +82,23 @@ func (p *parser) metadataOrNull() *ir.Metadata {
 
 func (p *parser) tuple() *ir.Metadata {
 	node := &ir.Metadata{Pos: p.tok.pos}
+	defer p.allowLocals(p.typedPointers)() // before LLVM 3.6, a tuple wrapped a local
 	p.expect("{")
 	p.list("}", func() { node.Ops = append(node.Ops, p.metadataOrNull()) })
 	return node
 }
 
+// allowLocals hides the function's locals, if need be, until restore is called.
+func (p *parser) allowLocals(allowed bool) (restore func()) {
+	f := p.f
+	if !allowed {
+		p.f = nil
+	}
+	return func() { p.f = f }
+}
+
 func (p *parser) attachment() ir.Attachment {
-	defer func(f *ir.Func) { p.f = f }(p.f)
-	p.f = nil // attached metadata cannot mention locals
+	defer p.allowLocals(false)()
 	return ir.Attachment{Kind: p.take(metadataToken).text, Node: p.node()}
 }
 

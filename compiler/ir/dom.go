@@ -15,33 +15,55 @@ type domNode struct {
 	enter, size int // position in a preorder walk of the tree, and the size of the subtree
 }
 
-// NewDomTree computes dominators by the iteration of Cooper, Harvey and Kennedy.
+// NewDomTree computes dominators, in nearly linear time whatever the shape of the graph.
 func NewDomTree(f *Func) *DomTree {
 	t := &DomTree{Order: f.ReversePostorder(), nodes: make([]domNode, f.NumBlocks())}
 	for i, b := range t.Order {
 		t.nodes[b.ID].rank = i + 1
 	}
+	if !t.iterate(32 * len(t.Order)) {
+		t.lengauerTarjan()
+	}
+	t.number()
+	return t
+}
+
+// iterate is the method of Cooper, Harvey and Kennedy: the fastest on ordinary graphs, but quadratic
+// on some, such as a long chain of exits to one block. It gives up once it has used up its steps.
+func (t *DomTree) iterate(steps int) (finished bool) {
 	entry, rest := t.Order[0], t.Order[1:]
 	for changed := true; changed; {
 		changed = false
 		for _, b := range rest {
 			var parent *Block
 			for _, pred := range b.Preds {
-				switch {
-				case pred != entry && t.Parent(pred) == nil:
-				case parent == nil:
-					parent = pred
-				default:
-					parent = t.Common(parent, pred)
+				if steps--; pred != entry && t.Parent(pred) == nil {
+					continue
 				}
+				if parent == nil {
+					parent = pred
+				}
+				for ; parent != pred && steps > 0; steps-- {
+					parent, pred = t.climb(parent, pred)
+				}
+			}
+			if steps <= 0 {
+				return false
 			}
 			if node := &t.nodes[b.ID]; node.parent != parent {
 				node.parent, changed = parent, true
 			}
 		}
 	}
-	t.number()
-	return t
+	return true
+}
+
+// climb takes the later of two different blocks one step towards the entry.
+func (t *DomTree) climb(a, b *Block) (*Block, *Block) {
+	if t.Rank(a) > t.Rank(b) {
+		return t.Parent(a), b
+	}
+	return a, t.Parent(b)
 }
 
 func (t *DomTree) number() {
@@ -91,11 +113,7 @@ func (t *DomTree) Preorder() []*Block {
 // Common is the nearest block that dominates two reachable ones.
 func (t *DomTree) Common(a, b *Block) *Block {
 	for a != b {
-		if t.Rank(a) > t.Rank(b) {
-			a = t.Parent(a)
-		} else {
-			b = t.Parent(b)
-		}
+		a, b = t.climb(a, b)
 	}
 	return a
 }

@@ -69,6 +69,11 @@ func (c *checker) mustTail(v *ir.Value) {
 	c.require(own.Elem == called.Elem && own.Variadic == called.Variadic, "a musttail call must return what its caller does")
 	c.require(own == called || strings.HasSuffix(c.f.CallConv, "tailcc") || v.Callee() != nil && isIntrinsic(v.Callee().Global),
 		"a musttail call must have the signature of its caller")
+	for i := range v.CallArgs() {
+		own, passed := c.f.Attrs.Param(i), v.Attrs().Param(i)
+		c.require(!strings.HasSuffix(c.f.CallConv, "tailcc") || !own.Has(ir.InReg) && !passed.Has(ir.InReg),
+			"inreg does not go with musttail in this calling convention")
+	}
 	result, next := v, v.Next
 	if next.Op == ir.OpBitCast {
 		result, next = next, next.Next

@@ -147,8 +147,12 @@ func (c *checker) intrinsicCall(v *ir.Value, callee *ir.Func) {
 	if v.Elem != callee.ValueType || !IsSignatureOf(id, v.Elem) {
 		c.fail("@%s cannot have the signature %s", callee.Name, v.Elem)
 	}
+	immediates := forms[id].immediate
+	if id == ir.NotIntrinsic {
+		immediates = otherImmediates(callee.Name)
+	}
 	for i, arg := range v.CallArgs() {
-		immediate := forms[id].immediate>>i&1 != 0 || id == ir.NotIntrinsic && callee.Attrs.Param(i).Has(ir.ImmArg)
+		immediate := immediates>>i&1 != 0 || id == ir.NotIntrinsic && callee.Attrs.Param(i).Has(ir.ImmArg)
 		if immediate && arg.Op != ir.OpInt && arg.Op != ir.OpFloat {
 			c.fail("argument %d of @%s must be a number", i, callee.Name)
 		}
@@ -160,6 +164,19 @@ func (c *checker) intrinsicCall(v *ir.Value, callee *ir.Func) {
 		strings.HasPrefix(name, "llvm.experimental.gc.statepoint") {
 		c.require(c.f.GC != "", "@%s needs a function with a gc", name)
 	}
+}
+
+// otherImmediates knows some intrinsics outside ir's table, whose declarations often leave out immarg.
+func otherImmediates(name string) uint {
+	switch {
+	case name == "llvm.experimental.stackmap", strings.HasPrefix(name, "llvm.experimental.patchpoint"):
+		return 0b11
+	case strings.HasPrefix(name, "llvm.frameaddress"), strings.HasPrefix(name, "llvm.returnaddress"):
+		return 0b1
+	case strings.Contains(name, ".element.unordered.atomic"):
+		return 0b1000
+	}
+	return 0
 }
 
 func (c *checker) intrinsicArgs(v *ir.Value, id ir.Intrinsic, args []*ir.Value) {

@@ -91,36 +91,6 @@ func (c *checker) globalAttachment(g *ir.Global, a ir.Attachment, earlier []ir.A
 	}
 }
 
-// recordOperands says what follows the kind of each debug record: a value, written "", or a special node.
-var recordOperands = map[string][]string{
-	"value":         {"", "DILocalVariable", "DIExpression", "DILocation"},
-	"declare":       {"", "DILocalVariable", "DIExpression", "DILocation"},
-	"declare_value": {"", "DILocalVariable", "DIExpression", "DILocation"},
-	"assign":        {"", "DILocalVariable", "DIExpression", "DIAssignID", "", "DIExpression", "DILocation"},
-	"label":         {"DILabel", "DILocation"},
-}
-
-func (c *checker) debugRecord(at *ir.Value, record ir.DebugRecord) {
-	c.at.Pos = record.Pos
-	wanted := recordOperands[record.Kind]
-	if wanted == nil || len(record.Ops) != len(wanted) {
-		c.fail("there is no #dbg_%s with %d operands", record.Kind, len(record.Ops))
-	}
-	for i, op := range record.Ops {
-		switch {
-		case wanted[i] != "" && !isSpecial(op, wanted[i]):
-			c.fail("operand %d of #dbg_%s must be a !%s", i, record.Kind, wanted[i])
-		case wanted[i] == "" && !isLocation(op):
-			c.fail("operand %d of #dbg_%s must be a value, a !DIArgList or !{}", i, record.Kind)
-		}
-	}
-	c.visit(at)
-}
-
-func isLocation(md *ir.Metadata) bool {
-	return md != nil && (md.Form == ir.MDValue || md.Form == ir.MDTuple && len(md.Ops) == 0) || isSpecial(md, "DIArgList")
-}
-
 func (c *checker) namedMetadata() {
 	for _, named := range c.m.Metadata {
 		for _, node := range named.Nodes {
@@ -133,6 +103,9 @@ func (c *checker) namedMetadata() {
 			case "llvm.module.flags":
 				c.require(len(ops) == 3 && number(ops[0]) != nil && isString(ops[1]), "a module flag is a behaviour, a name and a value")
 				c.require(1 <= ops[0].Value.Bits && ops[0].Value.Bits <= 8, "the behaviour of a module flag is from 1 to 8")
+			case "llvm.dbg.cu":
+			default:
+				c.debugNode(node)
 			}
 		}
 	}
