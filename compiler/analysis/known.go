@@ -29,7 +29,7 @@ func (k Known) Max() apint.Int { return k.Zero.Not() }
 func (k Known) IsUnknown() bool { return k.Zero.IsZero() && k.One.IsZero() }
 
 // Constant is the value, if every bit is known.
-func (k Known) Constant() (apint.Int, bool) { return k.One, k.Mask().IsOnes() }
+func (k Known) Constant() (apint.Int, bool) { return k.One, !k.IsUnknown() && k.Mask().IsOnes() }
 
 // IsNonNegative reports whether the sign bit is known to be clear.
 func (k Known) IsNonNegative() bool { return k.Zero.IsNegative() }

@@ -10,6 +10,9 @@ func (r Range) Binary(op ir.Op, flags ir.Flags, s Range) Range {
 	if r.empty || s.empty {
 		return EmptyRange(r.Width())
 	}
+	if r.IsFull() && s.IsFull() {
+		return r
+	}
 	switch op {
 	case ir.OpAdd, ir.OpSub:
 		return r.sum(op, flags, s)

@@ -67,6 +67,9 @@ func (q *Values) computeBits(v *ir.Value, depth int) bits {
 }
 
 func binaryBits(v *ir.Value, x, y bits) bits {
+	if x.isBlank() && y.isBlank() {
+		return x
+	}
 	b, width := bitsOf(x.Binary(v.Op, v.Flags, y.Known)), x.Width()
 	signs := 1
 	switch v.Op {
@@ -159,7 +162,7 @@ func (q *Values) phiBits(phi *ir.Value, width, depth int) bits {
 		}
 	}
 	b := incoming(0)
-	for i := 1; i < len(phi.Args) && (b.signs > 1 || !b.IsUnknown()); i++ {
+	for i := 1; i < len(phi.Args) && !b.isBlank(); i++ {
 		b = b.either(incoming(i))
 	}
 	return b

@@ -33,6 +33,8 @@ type bits struct {
 
 func bitsOf(k Known) bits { return bits{k, k.signBits()} }
 
+func (b bits) isBlank() bool { return b.signs == 1 && b.IsUnknown() }
+
 func (b bits) either(c bits) bits { return bits{b.Either(c.Known), min(b.signs, c.signs)} }
 
 // maxDepth bounds how many instructions deep a question looks.
@@ -132,7 +134,7 @@ func (q *Values) paramAttrs(param *ir.Value) ir.Attrs { return q.Func.Attrs.Para
 // NoWrap is the flags, of nuw and nsw, that an add, sub, mul or shl of x and y deserves.
 func (q *Values) NoWrap(op ir.Op, x, y, at *ir.Value) ir.Flags {
 	a := q.bitsAt(x, at, maxDepth)
-	if a.IsUnknown() && a.signs == 1 {
+	if a.isBlank() {
 		return 0
 	}
 	return a.hull().NoWrap(op, q.bitsAt(y, at, maxDepth).hull())
@@ -212,8 +214,11 @@ func (q *Values) Attr(v *ir.Value, name ir.AttrName) *ir.Attr {
 // Compare gives the outcome of `x pred y` on integers or pointers, if it is known.
 func (q *Values) Compare(pred ir.Pred, x, y, at *ir.Value) (outcome, known bool) {
 	if x.Type.Scalar().IsInt() {
-		if outcome, known = q.Range(x, at).Compare(pred, q.Range(y, at)); known {
-			return outcome, true
+		// Against a value that may be anything, the range of the other hardly ever decides.
+		if bound := q.Range(y, at); !bound.IsFull() {
+			if outcome, known = q.Range(x, at).Compare(pred, bound); known {
+				return outcome, true
+			}
 		}
 	}
 	if pred.IsEquality() {

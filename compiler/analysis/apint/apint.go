@@ -161,7 +161,9 @@ func (x Int) IsZero() bool { return x.word == 0 && x.large == nil }
 func (x Int) IsOne() bool { return x.word == 1 && x.large == nil }
 
 // IsOnes reports whether every bit is set.
-func (x Int) IsOnes() bool { return x.PopCount() == x.width }
+func (x Int) IsOnes() bool {
+	return x.word == 1<<uint(x.width)-1 && (x.narrow() || x.PopCount() == x.width)
+}
 
 // IsNegative reports whether the sign bit is set.
 func (x Int) IsNegative() bool { return x.Bit(x.width - 1) }
@@ -193,7 +195,12 @@ func (x Int) Len() int {
 func (x Int) LeadingZeros() int { return x.width - x.Len() }
 
 // LeadingOnes counts the set bits at the top.
-func (x Int) LeadingOnes() int { return x.Not().LeadingZeros() }
+func (x Int) LeadingOnes() int {
+	if x.narrow() {
+		return bits.LeadingZeros64(^(x.word << uint(wordBits-x.width)))
+	}
+	return x.Not().LeadingZeros()
+}
 
 // TrailingZeros counts the clear bits at the bottom.
 func (x Int) TrailingZeros() int {

@@ -26,7 +26,7 @@ func (c *combiner) orderOperands(v *ir.Value) bool {
 	if v.SwapArgs(left, left+1); compares {
 		v.Pred = v.Pred.Swapped()
 	}
-	return c.changed(v)
+	return c.restated(v)
 }
 
 // inferFlags adds the poison flags whose promise is known to hold.
@@ -35,7 +35,7 @@ func (c *combiner) inferFlags(v *ir.Value) bool {
 		return false
 	}
 	flags := c.deservedFlags(v) &^ v.Flags
-	return flags != 0 && c.Allows(inferredFlags) && c.changed(v.With(flags))
+	return flags != 0 && c.Allows(inferredFlags) && c.restated(v.With(flags))
 }
 
 func (c *combiner) deservedFlags(v *ir.Value) ir.Flags {
@@ -120,5 +120,5 @@ func (c *combiner) sink(v *ir.Value) bool {
 	for _, arg := range v.Args {
 		c.release(arg)
 	}
-	return c.changed(v)
+	return c.restated(v)
 }

@@ -89,6 +89,7 @@ func (p *plan) run(context *pass.Context) {
 	limit := c.Fired + 1<<18 + 64*c.Func.NumValues()
 	for before := -1; c.Fired != before; {
 		before = c.Fired
+		c.q.Forget()
 		c.pushAll(c.Func)
 		for v := c.pop(); v != nil; v = c.pop() {
 			if c.visit(v); c.Fired > limit {

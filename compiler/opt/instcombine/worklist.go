@@ -87,7 +87,6 @@ func (c *combiner) erase(v *ir.Value) bool {
 		c.release(arg)
 	}
 	v.Erase()
-	c.q.Forget()
 	return true
 }
 
@@ -103,8 +102,13 @@ func (c *combiner) setArg(v *ir.Value, i int, arg *ir.Value) bool {
 
 // changed is for an instruction that is altered in place.
 func (c *combiner) changed(v *ir.Value) bool {
+	c.q.Forget()
+	return c.restated(v)
+}
+
+// restated is changed for an instruction whose value is as before, so that all known bits still hold.
+func (c *combiner) restated(v *ir.Value) bool {
 	c.push(v)
 	c.pushAround(v)
-	c.q.Forget()
 	return true
 }

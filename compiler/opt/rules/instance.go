@@ -136,7 +136,7 @@ func (in *instance) chooseFlags(t *term) ir.Flags {
 	if in.neglected == len(in.syntax.guards) && in.Pick(2) == 0 {
 		flags &= flags - 1
 	}
-	optional := t.op.AllowedFlags() & ir.PoisonFlags
+	optional := t.op.AllowedFlags() & (ir.PoisonFlags | ir.NSZ)
 	if (t.op == ir.OpCall || t.op == ir.OpSelect) && !in.types[t.class].Scalar().IsFloat() {
 		optional = 0
 	}
