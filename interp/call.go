@@ -38,6 +38,13 @@ func (c *call) param(i int, name ir.AttrName) *ir.Attr {
 	return callee.Param(i).Get(name)
 }
 
+func (c *call) resultType() *ir.Type {
+	if c.site != nil {
+		return c.site.Type
+	}
+	return c.callee.Result()
+}
+
 func (c *call) resultHas(name ir.AttrName) bool {
 	site, callee := c.lists()
 	return site.Ret.Has(name) || callee.Ret.Has(name)
@@ -131,8 +138,8 @@ func (m *machine) begin(c *call, intrinsic bool) {
 			m.copyByVal(c, i)
 		}
 		m.applyAttrs(*arg, "an argument", site.Param(i), callee.Param(i))
-		if c.param(i, ir.Returned) != nil {
-			c.same = arg.Clone()
+		if c.param(i, ir.Returned) != nil && m.canBitcast(arg.Type, c.resultType()) {
+			c.same = m.reinterpreted(*arg, c.resultType())
 		}
 	}
 	if !intrinsic {
@@ -194,7 +201,7 @@ func (m *machine) end(c *call, result Value, unwinding bool) {
 
 func (m *machine) checkResult(c *call, result Value) {
 	site, callee := c.lists()
-	if c.same.Type != nil && len(c.same.Words) == len(result.Words) {
+	if c.same.Type != nil {
 		m.checkReturned(c.same, result)
 	}
 	if c.site != nil && c.site.Flags.Has(ir.FastMath) && (c.callee == nil || !c.callee.library.intrinsic) {

@@ -92,6 +92,7 @@ func (m *machine) terminate(fr *frame, in *instr, args []Value) {
 		result := Value{Type: ir.Void}
 		if len(args) > 0 {
 			result = m.temporary(args[0])
+			m.applyFastMath(0, result) // the function's own attributes speak of its result too
 		}
 		m.leave(result)
 	case ir.OpResume:

@@ -122,11 +122,13 @@ func (a *alu) computeFloat(k *operation, out []Word, in []Value) {
 	default:
 		out[0] = a.rounded(k, in, classes)
 	}
-	if !a.exact && a.fn != nil && a.fn.flushesDenormals && k.id != ir.IsFPClass && !k.changesSignOnly() {
+	if a.fn != nil && a.fn.flushesDenormals && k.id != ir.IsFPClass && !k.changesSignOnly() {
 		if k.to.IsFloat() && out[0].Flags&Poison == 0 {
 			classes |= formatOf(k.to).classes(out[0])
 		}
-		if classes&(ir.NegSubnormal|ir.PosSubnormal) != 0 {
+		if subnormal := classes&(ir.NegSubnormal|ir.PosSubnormal) != 0; subnormal && a.exact {
+			inconclusive("no model of denormal-fp-math")
+		} else if subnormal {
 			setUnknown(out, k.to.Bits, MaybePoison)
 		}
 	}

@@ -42,10 +42,37 @@ func (a *alu) pureIntrinsic(k *operation, v *ir.Value, out Value, args []Value) 
 	case id == ir.IsConstant:
 		out.Words[0] = Word{}
 	case id == ir.NotIntrinsic:
-		return a.namedIntrinsic(stem(v.Callee().Name), out, args)
+		name := stem(v.Callee().Name)
+		if plain, ok := strings.CutPrefix(name, "experimental.constrained."); ok {
+			return a.constrained(*k, plain, v, out, args)
+		}
+		return a.namedIntrinsic(name, out, args)
 	default:
 		return false
 	}
+	return true
+}
+
+// constrained is the plain operation, in the default rounding mode. Nothing here can see the exception flags.
+func (a *alu) constrained(k operation, name string, v *ir.Value, out Value, args []Value) bool {
+	if op := ir.OpNamed(strings.Replace(name, "fcmps", "fcmp", 1)); op.IsPure() && name != "trunc" {
+		k.op = op
+	} else if k.id = ir.IntrinsicNamed("llvm." + name); !k.id.IsLanewise() {
+		return false
+	}
+	for _, arg := range v.CallArgs() {
+		if arg.Op != ir.OpMetadata {
+			continue
+		}
+		args = args[:len(args)-1]
+		text := arg.Metadata().Text
+		if pred, ok := ir.PredNamed(ir.OpFCmp, text); ok {
+			k.pred = pred
+		} else if strings.HasPrefix(text, "round.") && text != "round.tonearest" && text != "round.dynamic" {
+			inconclusive("no model of other rounding modes")
+		}
+	}
+	a.pure(&k, v, out, args)
 	return true
 }
 

@@ -3,6 +3,7 @@ package interp
 import (
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"misfold/compiler/ir"
@@ -40,6 +41,9 @@ func (m *machine) callLibrary(c *call, out Value) {
 		m.anything(out, Undef|MaybePoison)
 		return
 	}
+	if !m.exact && model.Restricts && m.mayOverlap(args) {
+		inconclusive("the arguments of a library function may overlap")
+	}
 	result, err := model.Call(host{m, c.site}, args)
 	var exit *libc.ExitError
 	switch {
@@ -57,6 +61,14 @@ func (m *machine) callLibrary(c *call, out Value) {
 			m.loosen(out, model.Precision, c)
 		}
 	}
+}
+
+// mayOverlap reports whether the first argument points into the same object as another.
+func (m *machine) mayOverlap(args []libc.Arg) bool {
+	base := func(arg libc.Arg) uint64 {
+		return m.libraryBase(m.locate(m.fromLibrary(arg.Word, arg.Type)).Object)
+	}
+	return slices.ContainsFunc(args[1:], func(arg libc.Arg) bool { return arg.Type.IsPtr() && base(arg) == base(args[0]) })
 }
 
 // libraryBase stands in for an object's address, which a source run does not know. It lets libc tell objects apart, and from null.

@@ -3,6 +3,7 @@ package interp
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"misfold/compiler/ir"
 )
@@ -26,6 +27,9 @@ func metadataRole(kind string) role {
 		return checkedMetadata
 	case "tbaa", "tbaa.struct", "alias.scope", "noalias", "invariant.load", "invariant.group":
 		return aliasMetadata
+	}
+	if strings.HasPrefix(kind, "amdgpu.") {
+		return harmlessMetadata
 	}
 	return unknownMetadata
 }

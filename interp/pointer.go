@@ -169,6 +169,9 @@ func (a *alu) gep(v *ir.Value, out Value, args []Value) {
 				moves = !x.Words[0].isPlain() || x.Uint64() != 0
 				a.resize(resized[:], index.Bits, x.Words, x.Type.Bits, ir.OpSExt, wrap)
 				scale := [1]Word{{Bits: step.scale & mask(index.Bits)}}
+				if step.scale > mask(index.Bits-1) && wrap != 0 {
+					inconclusive("a type that is too large for the index type")
+				}
 				a.lane(uniform(ir.OpMul, 0, wrap, index), offset[:], []Value{{index, resized[:]}, {index, scale[:]}})
 			}
 			sum := total
@@ -208,6 +211,9 @@ func (a *alu) advance(p, offset Word, flags ir.Flags, t *ir.Type) Word {
 	moved := Word{Bits: (p.Bits + delta) & mask(width), Object: p.Object, Flags: inherited}
 	if at := a.locate(p); at.Object != 0 {
 		o := a.object(at.Object).root
+		if o.Size > mask(indexWidth-1) {
+			inconclusive("an object that is too large for the index type")
+		}
 		inside := at.Bits <= o.Size && at.Bits+delta <= o.Size && (int64(delta) < 0) == (at.Bits+delta < at.Bits)
 		switch {
 		case inside && (int64(delta) >= 0 || !flags.Has(ir.NUW)):

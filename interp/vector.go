@@ -59,6 +59,11 @@ func (a *alu) freeze(out, x Value) {
 	}
 }
 
+func (m *memory) canBitcast(from, to *ir.Type) bool {
+	size := m.layout.BitSize(from)
+	return from == to || size > 0 && size == m.layout.BitSize(to) && from.Scalar().IsPtr() == to.Scalar().IsPtr()
+}
+
 // bitcast regroups bits. A lane is poison if any of its bits comes from one that is.
 func (a *alu) bitcast(out, x Value) {
 	from, to := x.Type.Scalar(), out.Type.Scalar()

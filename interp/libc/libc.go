@@ -78,6 +78,7 @@ const (
 type Func struct {
 	Precision Precision
 	Pure      bool // touches neither memory nor output
+	Restricts bool // what it writes through its first argument must not overlap what it reads through the others
 
 	shape string // result, then parameters: v void, i int, l any integer, p pointer, f float, d double, . more
 	run   func(*call) Word

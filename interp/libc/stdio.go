@@ -3,8 +3,8 @@ package libc
 var stdioFuncs = map[string]*Func{
 	"printf":   {shape: "ip.", run: func(c *call) Word { return c.output(Stdout, c.format(0)) }},
 	"fprintf":  {shape: "ipp.", run: func(c *call) Word { return c.output(c.stream(0), c.format(1)) }},
-	"sprintf":  {shape: "ipp.", run: func(c *call) Word { return printInto(c, unbounded, 1) }},
-	"snprintf": {shape: "iplp.", run: func(c *call) Word { return printInto(c, c.unsigned(1), 2) }},
+	"sprintf":  {shape: "ipp.", Restricts: true, run: func(c *call) Word { return printInto(c, unbounded, 1) }},
+	"snprintf": {shape: "iplp.", Restricts: true, run: func(c *call) Word { return printInto(c, c.unsigned(1), 2) }},
 	"puts":     {shape: "ip", run: puts, Precision: NonNegative},
 	"fputs":    {shape: "ipp", run: fputs, Precision: NonNegative},
 	"putchar":  {shape: "ii", run: func(c *call) Word { return putByte(c, Stdout) }},

@@ -246,6 +246,8 @@ func (m *maker) pointer(t *ir.Type, attrs ir.Attrs) interp.Word {
 func (m *maker) room(needed uint64) (before, after uint64) {
 	roomy := ir.AlignUp(max(2*m.extent, needed, 128), interp.BufferAlign)
 	switch {
+	case m.narrowPointers:
+		return 0, max(needed, pick(m, 64, 127, roomy))
 	case !m.touchesMemory && !m.choice.Plain && m.oneIn(2):
 		return vastBuffer / 2, vastBuffer / 2
 	case m.tame:
@@ -264,7 +266,7 @@ func (m *maker) room(needed uint64) (before, after uint64) {
 func (m *maker) addBuffer(b interp.Buffer, depth int) uint32 {
 	m.in.Buffers = append(m.in.Buffers, b)
 	number := len(m.in.Buffers)
-	if b.Global == "" && !m.choice.Plain && m.layout.PointerBits(0) >= 32 {
+	if b.Global == "" && !m.choice.Plain && !m.narrowPointers {
 		b.Address, b.ReadOnly = firstBuffer+uint64(number)*bufferGap, !m.tame && m.oneIn(10)
 	}
 	if m.touchesMemory && (b.Global == "" || b.Overrides) {

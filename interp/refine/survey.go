@@ -23,6 +23,7 @@ type survey struct {
 	callees   []string     // that metadata names
 
 	touchesMemory, loadsPointers, observes, unwinds bool
+	narrowPointers                                  bool // some pointer is too narrow for the usual addresses and sizes
 }
 
 const (
@@ -77,7 +78,9 @@ func (s *survey) function(f *ir.Func) {
 	for v := range f.All() {
 		for _, arg := range v.Args {
 			s.constant(arg)
+			s.pointerType(arg.Type)
 		}
+		s.pointerType(v.Type)
 		if ranges := v.Meta("range"); ranges != nil {
 			for _, op := range ranges.Ops {
 				s.constant(op.Value)
@@ -95,6 +98,10 @@ func (s *survey) function(f *ir.Func) {
 			s.call(v)
 		}
 	}
+}
+
+func (s *survey) pointerType(t *ir.Type) {
+	s.narrowPointers = s.narrowPointers || t.Scalar().IsPtr() && s.layout.IndexBits(t.Scalar().AddrSpace) < 32
 }
 
 func (s *survey) call(v *ir.Value) {
