@@ -194,9 +194,6 @@ func (e *expander) withOverflow(id ir.Intrinsic, x, y *ir.Value) (result, overfl
 		return result, e.isNegative(e.and(e.xor(x, result), e.xor(x, y)))
 	}
 	signed := id == ir.SMulOverflow
-	if plant := e.rules.UnsignedByteProduct; plant != nil && x.Type == ir.I8 && e.door.Planted(plant) {
-		signed = false
-	}
 	if x.Type != e.word {
 		product := e.fullProduct(signed, x, y)
 		result = e.trunc(product, x.Type)
@@ -210,6 +207,14 @@ func (e *expander) withOverflow(id ir.Intrinsic, x, y *ir.Value) (result, overfl
 }
 
 func (e *expander) saturate(id ir.Intrinsic, x, y *ir.Value) *ir.Value {
+	if t := x.Type; t.Bits < 32 && (id == ir.SAddSat || id == ir.SSubSat) { // a register holds the true result
+		if x, y = e.sext(x, ir.I32), e.sext(y, ir.I32); id == ir.SAddSat {
+			x = e.add(x, y)
+		} else {
+			x = e.sub(x, y)
+		}
+		return e.trunc(e.clamp(x, e.sext(signBit(t), ir.I32), lowBits(ir.I32, t.Bits-1)), t)
+	}
 	var result, overflow *ir.Value
 	switch id {
 	case ir.UAddSat:

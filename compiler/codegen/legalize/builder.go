@@ -1,10 +1,6 @@
 package legalize
 
 import (
-	"math"
-	"math/big"
-	"math/bits"
-
 	"misfold/compiler/door"
 	"misfold/compiler/ir"
 )
@@ -93,55 +89,6 @@ func (b *builder) container(width int) *ir.Type {
 }
 
 func (b *builder) selects(op Operation) bool { return b.rules.Selects != nil && b.rules.Selects(op) }
-
-// smallInts spares the commonest constants an allocation: those of i32, then those of i64, from -1 up.
-var smallInts = func() (table [2][257]*ir.Value) {
-	for n := range table[0] {
-		table[0][n], table[1][n] = ir.ConstInt(ir.I32, int64(n-1)), ir.ConstInt(ir.I64, int64(n-1))
-	}
-	return table
-}()
-
-// number is the integer n, in every lane.
-func number[N int | int64](t *ir.Type, n N) *ir.Value {
-	if (t == ir.I32 || t == ir.I64) && -1 <= n && n < 256 {
-		return smallInts[t.Bits/64][n+1]
-	}
-	return ir.ConstInt(t, int64(n))
-}
-
-// bit is the integer with only bit n set.
-func bit(t *ir.Type, n int) *ir.Value {
-	if n < 64 {
-		return ir.ConstBits(t, 1<<n)
-	}
-	return ir.ConstBig(t, new(big.Int).Lsh(big.NewInt(1), uint(n)))
-}
-
-// lowBits is the integer with the low n bits set.
-func lowBits(t *ir.Type, n int) *ir.Value {
-	if n < 64 {
-		return number(t, int64(1)<<n-1)
-	}
-	return ir.ConstBig(t, new(big.Int).Sub(new(big.Int).Lsh(big.NewInt(1), uint(n)), big.NewInt(1)))
-}
-
-func signBit(t *ir.Type) *ir.Value   { return bit(t, t.Scalar().Bits-1) }
-func maxSigned(t *ir.Type) *ir.Value { return lowBits(t, t.Scalar().Bits-1) }
-
-// float is x rounded to a float or a double.
-func float(t *ir.Type, x float64) *ir.Value {
-	if t == ir.Float {
-		return ir.ConstBits(t, uint64(math.Float32bits(float32(x))))
-	}
-	return ir.ConstBits(t, math.Float64bits(x))
-}
-
-func isSmallInt(v *ir.Value) bool { return v.Op == ir.OpInt && v.Type.Bits <= 64 }
-func isAllOnes(v *ir.Value) bool  { return isSmallInt(v) && v.Int64() == -1 }
-func isPowerOfTwo(n int) bool     { return bits.OnesCount(uint(n)) == 1 }
-func ceilPowerOfTwo(n int) int    { return 1 << bits.Len(uint(n-1)) }
-func ceilDiv(n, d int) int        { return (n + d - 1) / d }
 
 // binary adds integer arithmetic.
 func (b *builder) binary(op ir.Op, x, y *ir.Value) *ir.Value {
@@ -372,78 +319,4 @@ func typesOf(values []*ir.Value) []*ir.Type {
 
 func (b *builder) emitCall(signature *ir.Type, callee *ir.Value, args []*ir.Value) *ir.Value {
 	return ir.Builder{Block: b.at.Block, Next: b.at}.CallIndirect(signature, callee, args...)
-}
-
-// offsetBy is a pointer moved by a word of bytes.
-func (b *builder) offsetBy(base, bytes *ir.Value) *ir.Value {
-	if bytes.Op == ir.OpInt && hasConstantOffset(base) {
-		base, bytes = base.Args[0], b.add(base.Args[1], bytes)
-	}
-	if bytes.IsZero() {
-		return base
-	}
-	v := b.emit(ir.OpGEP, base.Type, base, bytes)
-	v.Elem = ir.I8
-	return v
-}
-
-func hasConstantOffset(address *ir.Value) bool {
-	return address.Op == ir.OpGEP && address.Args[1].Op == ir.OpInt
-}
-
-// place is memory to load from or store to.
-type place struct {
-	base   *ir.Value
-	offset uint64
-	align  uint64 // of base
-	flags  ir.Flags
-	atomic *ir.Atomic
-}
-
-// placeOf is where an access goes, given its legal address.
-func placeOf(access, address *ir.Value) place {
-	return place{base: address, align: max(access.Align(), 1), flags: access.Flags & ir.Volatile}
-}
-
-func (p place) plus(bytes uint64) place {
-	p.offset += bytes
-	return p
-}
-
-func (b *builder) address(p place) *ir.Value {
-	if p.offset == 0 {
-		return p.base
-	}
-	return b.offsetBy(p.base, number(b.word, int64(p.offset)))
-}
-
-func (p place) describe(access *ir.Value) *ir.Value {
-	access.Flags = p.flags
-	access.SetAlign(1 << bits.TrailingZeros64(p.align|p.offset))
-	if p.atomic != nil {
-		access.SetAtomic(p.atomic)
-	}
-	return access
-}
-
-func (b *builder) load(t *ir.Type, p place) *ir.Value {
-	return p.describe(b.emit(ir.OpLoad, t, b.address(p)))
-}
-
-func (b *builder) store(x *ir.Value, p place) {
-	p.describe(b.emit(ir.OpStore, ir.Void, x, b.address(p)))
-}
-
-// stackSlot is new memory in the frame.
-func (b *builder) stackSlot(t *ir.Type) place {
-	align := b.layout.PreferredAlign(t)
-	return place{base: ir.Before(b.f.Entry().First).Alloca(t, align), align: align}
-}
-
-// scratch is eight bytes in the frame, for what is stored and loaded again at once.
-func (b *builder) scratch() place {
-	if b.slot == nil {
-		b.slot = b.stackSlot(ir.Double).base
-	}
-	return place{base: b.slot, align: b.slot.Align()}
 }

@@ -112,7 +112,7 @@ func (e *expander) visitPhi(v *ir.Value) {
 	e.define(v, g)
 }
 
-func (e *expander) phiParts(v *ir.Value) []*ir.Value {
+func (e *expander) phiParts(_, v *ir.Value) []*ir.Value {
 	if e.isPackable(v.Type) {
 		return e.registers(e.group(v))
 	}

@@ -3,6 +3,7 @@ package legalize
 import (
 	"math/big"
 	"slices"
+	"sync"
 
 	"misfold/compiler/ir"
 )
@@ -23,6 +24,8 @@ type cutValue struct {
 	at         *ir.Value   // where those are built: at the definition, so that they serve every user
 }
 
+var cutTables = sync.Pool{New: func() any { return new([]cutValue) }}
+
 // cutIntegers reports whether it changed anything.
 func cutIntegers(b *builder) bool {
 	c := &cutter{builder: b}
@@ -35,7 +38,8 @@ func cutIntegers(b *builder) bool {
 	if !needed {
 		return false
 	}
-	c.cuts = make([]cutValue, b.f.NumValues())
+	table := cutTables.Get().(*[]cutValue)
+	c.cuts = slices.Grow((*table)[:0], b.f.NumValues())[:b.f.NumValues()]
 	for _, block := range b.order {
 		start := block.FirstNonPhi()
 		for v := range block.All() {
@@ -44,12 +48,10 @@ func cutIntegers(b *builder) bool {
 			}
 		}
 	}
-	c.fillPhis(c.phis, func(v *ir.Value) []*ir.Value {
-		if c.isIllegal(v.Type) {
-			return c.limbs(v)
-		}
-		return c.listOf(c.legal(v))
-	})
+	c.fillPhis(c.phis, c.phiParts)
+	clear(c.cuts)
+	*table = c.cuts
+	cutTables.Put(table)
 	return true
 }
 
@@ -80,11 +82,7 @@ func (c *cutter) visit(v, start *ir.Value) {
 	c.at = v
 	switch needed := c.needsCutting(v); {
 	case v.Op == ir.OpPhi && needed:
-		t, n := c.shape(v.Type)
-		phi := c.newPhis(v, slices.Repeat([]*ir.Type{t}, n)...)
-		c.phis = append(c.phis, phi)
-		c.cuts[v.ID] = cutValue{limbs: phi.parts, at: start}
-		c.doom(v)
+		c.cutPhi(v, start)
 	case v.Op == ir.OpPhi:
 		c.phis = append(c.phis, splitPhi{old: v})
 	case !needed:
@@ -107,6 +105,33 @@ func (c *cutter) visit(v, start *ir.Value) {
 		c.cuts[v.ID] = cutValue{limbs: limbs, at: v}
 		c.doom(v)
 	}
+}
+
+// cutPhi keeps a phi of loads and constants extended, since that costs nothing on any edge.
+func (c *cutter) cutPhi(v, start *ir.Value) {
+	t, n := c.shape(v.Type)
+	phi := c.newPhis(v, slices.Repeat([]*ir.Type{t}, n)...)
+	cut := cutValue{limbs: phi.parts, at: start}
+	switch {
+	case slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return arg.Op != ir.OpLoad && !arg.IsConst() }):
+	case slices.ContainsFunc(v.Users, wantsSign):
+		cut.sign = phi.parts[n-1]
+	default:
+		cut.zero = phi.parts[n-1]
+	}
+	c.cuts[v.ID], c.phis = cut, append(c.phis, phi)
+	c.doom(v)
+}
+
+func (c *cutter) phiParts(phi, incoming *ir.Value) []*ir.Value {
+	if !c.isIllegal(phi.Type) {
+		return c.listOf(c.legal(incoming))
+	}
+	cut := &c.cuts[phi.ID]
+	if top := cut.limbs[len(cut.limbs)-1]; top == cut.zero || top == cut.sign {
+		return c.extended(incoming, top == cut.sign)
+	}
+	return c.limbs(incoming)
 }
 
 func (c *cutter) cutOperation(v *ir.Value) []*ir.Value {
@@ -308,60 +333,4 @@ func (c *cutter) bitCast(x *ir.Value, to *ir.Type) []*ir.Value {
 	}
 	c.store(c.legal(x), c.scratch())
 	return c.loadBytes(to, ir.OpZExt, c.scratch())
-}
-
-// accessPlace keeps an access atomic if it stays one access.
-func (c *cutter) accessPlace(access *ir.Value) place {
-	p := placeOf(access, c.legal(access.Address()))
-	if width := access.AccessType().Bits; width <= c.word.Bits && isPowerOfTwo(width) {
-		p.atomic = access.Atomic()
-	}
-	return p
-}
-
-func (c *cutter) loadLimbs(load *ir.Value) []*ir.Value {
-	return c.loadBytes(load.Type, extension(slices.ContainsFunc(load.Users, wantsSign)), c.accessPlace(load))
-}
-
-func wantsSign(user *ir.Value) bool {
-	return user.Op == ir.OpSExt || user.Op == ir.OpAShr || user.Op == ir.OpICmp && user.Pred.IsSigned()
-}
-
-// chunkPlace is where some bytes of an integer of the given size are, counted from its least significant one.
-func (c *cutter) chunkPlace(p place, size, offset, bytes int) place {
-	if c.layout.BigEndian {
-		offset = size - offset - bytes
-	}
-	return p.plus(uint64(offset))
-}
-
-// loadBytes reads exactly the bytes of t. The most significant are extended as the caller prefers.
-func (c *cutter) loadBytes(t *ir.Type, extend ir.Op, p place) []*ir.Value {
-	limb, n := c.shape(t)
-	limbs := c.generate(n, func(int) *ir.Value { return number(limb, 0) })
-	size, limbBytes := ceilDiv(t.Bits, 8), limb.Bits/8
-	eachChunk(size, limbBytes, func(offset, bytes int) {
-		chunk := c.load(ir.Int(8*bytes), c.chunkPlace(p, size, offset, bytes))
-		chunk = c.resize(extension(extend == ir.OpSExt && offset+bytes == size), chunk, limb)
-		limbs[offset/limbBytes] = c.or(limbs[offset/limbBytes], c.shl(chunk, offset%limbBytes*8))
-	})
-	return limbs
-}
-
-func (c *cutter) storeLimbs(store *ir.Value) {
-	x := store.Args[0]
-	limbs := c.limbs(x)
-	if x.Type.Bits%8 != 0 { // llc's loads count on zeros in the padding
-		limbs = c.extended(x, false)
-	}
-	c.storeBytes(limbs, ceilDiv(x.Type.Bits, 8), c.accessPlace(store))
-}
-
-func (c *cutter) storeBytes(limbs []*ir.Value, size int, p place) {
-	limbBytes := limbs[0].Type.Bits / 8
-	eachChunk(size, limbBytes, func(offset, bytes int) {
-		at := c.chunkPlace(p, size, offset, bytes)
-		address, chunk := c.address(at), c.lshr(limbs[offset/limbBytes], offset%limbBytes*8)
-		at.describe(c.emit(ir.OpStore, ir.Void, c.narrow(chunk, ir.Int(8*bytes)), address))
-	})
 }

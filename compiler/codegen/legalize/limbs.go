@@ -29,6 +29,9 @@ func (c *cutter) addLimbs(op ir.Op, x, y []*ir.Value) []*ir.Value {
 // mulLimbs is long multiplication, less what falls off the top.
 func (c *cutter) mulLimbs(x, y []*ir.Value) []*ir.Value {
 	n := len(x)
+	if n == 2 && isSignOf(x[1], x[0]) && isSignOf(y[1], y[0]) {
+		return c.listOf(c.mul(x[0], y[0]), c.mulHigh(true, x[0], y[0]))
+	}
 	product := c.generate(n, func(int) *ir.Value { return number(x[0].Type, 0) })
 	for i, factor := range y {
 		if factor.IsZero() {
@@ -42,6 +45,14 @@ func (c *cutter) mulLimbs(x, y []*ir.Value) []*ir.Value {
 		}
 	}
 	return product
+}
+
+// isSignOf reports whether high is plainly the sign of low in every bit.
+func isSignOf(high, low *ir.Value) bool {
+	if high.Op == ir.OpInt && low.Op == ir.OpInt {
+		return high.Int64() == low.Int64()>>63
+	}
+	return high.Op == ir.OpAShr && high.Args[0] == low && leastShift(high) == low.Type.Bits-1
 }
 
 // shiftLimbs shifts within limbs by the low bits of the amount, and moves whole limbs by the others.

@@ -1,9 +1,6 @@
 package legalize
 
-import (
-	"misfold/compiler/door"
-	"misfold/compiler/ir"
-)
+import "misfold/compiler/ir"
 
 // Rules describe a target. They do not change once in use.
 type Rules struct {
@@ -42,9 +39,6 @@ type Rules struct {
 	// FitsResult reports whether these result parts all get registers. If not, the function
 	// returns nothing, and stores its result through a new first parameter. Nil accepts all.
 	FitsResult func([]Part) bool
-
-	// UnsignedByteProduct is the target's plant, if it has one, that makes smul.with.overflow on i8 multiply unsigned.
-	UnsignedByteProduct *door.Plant
 }
 
 // Operation is a question to Rules.Selects. The optional operations are:

@@ -78,7 +78,7 @@ func (b *builder) newPhis(old *ir.Value, types ...*ir.Type) splitPhi {
 }
 
 // fillPhis gives phis their operands, once all are known. What partsOf builds goes at the end of the incoming block.
-func (b *builder) fillPhis(phis []splitPhi, partsOf func(*ir.Value) []*ir.Value) {
+func (b *builder) fillPhis(phis []splitPhi, partsOf func(phi, incoming *ir.Value) []*ir.Value) {
 	if len(phis) == 0 {
 		return
 	}
@@ -99,7 +99,7 @@ func (b *builder) fillPhis(phis []splitPhi, partsOf func(*ir.Value) []*ir.Value)
 				continue
 			}
 			entryOf[from.ID], b.at = i, from.Last
-			for k, value := range partsOf(phi.old.Args[i]) {
+			for k, value := range partsOf(phi.old, phi.old.Args[i]) {
 				parts[k].Args[i] = value
 			}
 		}

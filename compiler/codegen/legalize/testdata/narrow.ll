@@ -49,6 +49,29 @@ define i32 @extends_once(i16 %x, i32 %n) {
   ret i32 %r
 }
 
+; bare32: load zext br phi load zext icmp br ret
+define i32 @phi_of_loads(ptr %p) {
+entry:
+  %first = load i8, ptr %p
+  br label %loop
+loop:
+  %c = phi i8 [ %first, %entry ], [ %next, %loop ]
+  %next = load i8, ptr %p
+  %again = icmp ult i8 %c, %next
+  br i1 %again, label %loop, label %done
+done:
+  %r = zext i8 %c to i32
+  ret i32 %r
+}
+
+; bare32: mul call insertvalue insertvalue ret
+define i64 @widening_product(i32 %x, i32 %y) {
+  %a = sext i32 %x to i64
+  %b = sext i32 %y to i64
+  %r = mul i64 %a, %b
+  ret i64 %r
+}
+
 define i24 @odd_sizes_in_memory(ptr %p, i56 %x, i65 %y, i1 %z) {
   store i56 %x, ptr %p, align 1
   %q = getelementptr i8, ptr %p, i32 7
