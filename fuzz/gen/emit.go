@@ -87,25 +87,27 @@ func (g *generator) judgeClaims(v *ir.Value, intended bool) {
 	}
 }
 
-// execute runs v on the active threads, and reports whether it is defined on all of them.
-func (g *generator) execute(v *ir.Value) bool {
+// try runs v on the active threads, and gives those on which it is not surely defined.
+func (g *generator) try(v *ir.Value) (failed threads) {
 	g.fn.fact(v)
 	for t := range g.active.all {
 		if !g.step(g.fn, v, t) {
-			return false
+			failed |= 1 << t
 		}
 	}
-	return true
+	return failed
 }
 
-// commit runs an instruction that has effects, and drops the threads on which it is not defined.
-func (g *generator) commit(v *ir.Value) *ir.Value {
-	g.fn.fact(v)
-	for t := range g.active.all {
-		if !g.step(g.fn, v, t) {
-			g.drop(t)
-		}
+// execute is try, and drops the threads that fail.
+func (g *generator) execute(v *ir.Value) {
+	for t := range g.try(v).all {
+		g.drop(t)
 	}
+}
+
+// commit is emit for an instruction that has effects, and is taken as it is.
+func (g *generator) commit(v *ir.Value) *ir.Value {
+	g.execute(v)
 	return g.keep(v)
 }
 
@@ -139,7 +141,7 @@ func (g *generator) retract(v *ir.Value) {
 // mendDivision changes the divisor, if need be, so that the division is defined.
 func (g *generator) mendDivision(v *ir.Value) {
 	y := v.Args[1]
-	if (y.IsConst() || !g.repeats()) && g.execute(v) && (!g.repeats() || !hasLane(y, -1)) {
+	if (y.IsConst() || !g.repeats()) && g.try(v) == 0 && (!g.repeats() || !hasLane(y, -1)) {
 		return
 	}
 	if width(v) <= 2 {
@@ -147,7 +149,7 @@ func (g *generator) mendDivision(v *ir.Value) {
 		return
 	}
 	if y.IsConst() || !g.isSound(y) {
-		v.SetArg(1, ir.ConstInt(v.Type, dice.Pick[int64](g.Dice, 2, 3, 5, 6, 7, 10, -3, -4)))
+		v.SetArg(1, ir.ConstInt(v.Type, dice.Pick[int64](g.Dice, 2, 3, 5, 6, 11, 10, -3, -4)))
 		return
 	}
 	v.Unlink()
