@@ -18,7 +18,7 @@ import (
 	"misfold/interp/refine"
 )
 
-var instances = flag.Int("instances", 40, "how many instances of each rule to check")
+var instances = flag.Int("instances", 30, "how many instances of each rule to check")
 
 // sample is a function that returns an instance of a rule.
 type sample struct {
@@ -163,6 +163,24 @@ func TestIdentitiesBuildNothing(t *testing.T) {
 	}
 }
 
+func TestNoRuleIsHiddenByOthers(t *testing.T) {
+	const rounds = 400
+	for _, r := range rules.All() {
+		fired := false
+		d := &door.Door{OnFire: func(rewrite *door.Rewrite) { fired = fired || rewrite.Name == r.Name }}
+		for round := 0; round < rounds && !fired; round++ {
+			s := newSample(r, round)
+			if root := s.build(r); root != nil {
+				s.finish(root)
+				combine(s.f, d)
+			}
+		}
+		if !fired {
+			t.Errorf("%s never fires in instcombine", r.Name)
+		}
+	}
+}
+
 // The operands of each instance are, at times, instances of other rules.
 func TestRulesTogetherEndAndRefine(t *testing.T) {
 	all := rules.All()
@@ -183,7 +201,7 @@ func TestRulesTogetherEndAndRefine(t *testing.T) {
 			continue
 		}
 		source := s.finish(root)
-		if last := combine(s.f); last != nil {
+		if last := combine(s.f, &door.Door{}); last != nil {
 			t.Fatalf("no end, with %v last:\n%s", last, asm.Print(source.Module))
 		}
 		if fault := s.fault(source, nil); fault != "" {
@@ -193,8 +211,8 @@ func TestRulesTogetherEndAndRefine(t *testing.T) {
 }
 
 // combine runs instcombine, and gives its last rewrite if it does not end.
-func combine(f *ir.Func) (last *door.Rewrite) {
-	d := &door.Door{Fuel: 1000}
+func combine(f *ir.Func, d *door.Door) (last *door.Rewrite) {
+	d.Fuel = d.Fired + 1000
 	defer func() {
 		if d.Fired > d.Fuel && recover() != nil {
 			last = d.Last

@@ -6,6 +6,7 @@
 ; fires: memchr-bit-test
 ; has: icmp ult i8
 ; not: @memchr
+; plant: memchr-no-range-check
 define i1 @memchr_in_set(i32 noundef %c) {
   %p = call ptr @memchr(ptr @blanks, i32 %c, i64 3)
   %r = icmp ne ptr %p, null
@@ -48,6 +49,7 @@ define <4 x double> @permute(<4 x double> %a, <4 x double> %b) {
 
 ; fires: vperm2
 ; has: zeroinitializer
+; plant: vperm2-zero-bit
 define <4 x i64> @permute_with_zero_half(<4 x i64> %a, <4 x i64> %b) {
   %r = call <4 x i64> @llvm.x86.avx2.vperm2i128(<4 x i64> %a, <4 x i64> %b, i8 -125)
   ret <4 x i64> %r
@@ -70,8 +72,10 @@ define void @aligned_altivec(ptr align 16 %p) {
 }
 
 ; unchanged
-define <4 x i32> @unaligned_altivec(ptr align 8 %p) {
-  %v = call <4 x i32> @llvm.ppc.altivec.lvx(ptr %p)
+; plant: lvx-unaligned
+define <4 x i32> @unaligned_altivec(ptr align 16 %p) {
+  %inside = getelementptr i8, ptr %p, i64 8
+  %v = call <4 x i32> @llvm.ppc.altivec.lvx(ptr %inside)
   ret <4 x i32> %v
 }
 

@@ -9,6 +9,7 @@ define i32 @sext_non_negative(i8 %x) {
 }
 
 ; unchanged
+; plant: sext-wrong-bit
 define i32 @sext_sign_unknown(i8 %x) {
   %masked = and i8 %x, -65
   %r = sext i8 %masked to i32
@@ -63,6 +64,7 @@ define i8 @assume_gives_bits(i8 %x) {
 }
 
 ; unchanged
+; plant: assume-too-late
 define void @assume_may_not_be_reached(i8 %x) {
   %high = and i8 %x, -16
   call void @observe(i8 %high)

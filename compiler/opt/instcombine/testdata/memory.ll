@@ -64,6 +64,7 @@ define i1 @range_becomes_nonnull(ptr %p, ptr %q) {
 
 ; has: load double
 ; not: !range
+; plant: retype-keeps-metadata
 define double @float_has_no_range(ptr %p) {
   %v = load i64, ptr %p, align 8, !range !1
   %r = bitcast i64 %v to double
@@ -89,6 +90,7 @@ define i32 @one_element(i64 %i) {
 }
 
 ; unchanged
+; plant: gep-two-elements
 define i32 @two_elements(i64 %i) {
   %p = getelementptr inbounds i32, ptr @two, i64 %i
   %r = load i32, ptr %p, align 4

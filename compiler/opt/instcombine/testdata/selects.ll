@@ -2,6 +2,7 @@
 
 ; fires: fcmp-undef-ordered
 ; has: ret i1 false
+; plant: fcmp-undef
 define i1 @fcmp_undef_ordered(float %x) {
   %c = fcmp oeq float %x, undef
   ret i1 %c
@@ -22,6 +23,7 @@ define <2 x i1> @fcmp_one_undef_lane(<2 x float> %x) {
 
 ; fires: select-merge-and
 ; has: select i1 %a, i1 %b, i1 false
+; plant: select-merge
 define i8 @merge_and(i1 %a, i1 %b, i8 %x, i8 %y) {
   %inner = select i1 %b, i8 %x, i8 %y
   %outer = select i1 %a, i8 %inner, i8 %y
@@ -45,11 +47,11 @@ define <2 x i8> @merge_scalar_with_vector(i1 %a, <2 x i1> %b, <2 x i8> %x, <2 x 
 
 ; fires: not-smax-nots
 ; has: @llvm.smin.i8(i8 %a, i8 %b)
+; plant: min-max-sign
 define i8 @not_max(i8 %a, i8 %b) {
   %na = xor i8 %a, -1
   %nb = xor i8 %b, -1
-  %greater = icmp sgt i8 %na, %nb
-  %max = select i1 %greater, i8 %na, i8 %nb
+  %max = call i8 @llvm.smax.i8(i8 %na, i8 %nb)
   %r = xor i8 %max, -1
   ret i8 %r
 }
@@ -64,6 +66,7 @@ define i8 @not_max_of_plain_values(i8 %a, i8 %b) {
 ; fires: select-cttz
 ; has: @llvm.cttz.i8(i8 %x, i1 false)
 ; not: select
+; plant: count-zero-poison
 define i8 @guarded_cttz(i8 %x) {
   %zero = icmp eq i8 %x, 0
   %n = call i8 @llvm.cttz.i8(i8 %x, i1 true)

@@ -5,6 +5,7 @@ target datalayout = "E"
 ; fires: shuffle-to-scalar
 ; has: bitcast <8 x i8> %v to <4 x i16>
 ; has: i64 1
+; plant: shuffle-endianness
 define i16 @slice(<8 x i8> %v) {
   %s = shufflevector <8 x i8> %v, <8 x i8> poison, <2 x i32> <i32 2, i32 3>
   %r = bitcast <2 x i8> %s to i16
