@@ -151,3 +151,11 @@ func TestX86Intrinsics(t *testing.T) {
 		})
 	}
 }
+
+func TestPassing(t *testing.T) {
+	for lane := range strings.FieldsSeq("i1 i5 i8 i16 i24 i64 i128 half float double") {
+		for _, n := range []int{1, 2, 3, 5, 8, 32} {
+			judgeOperation(t, "freeze T %y", fmt.Sprintf("<%d x %s>", n, lane), "T")
+		}
+	}
+}

@@ -25,7 +25,7 @@ func (b *builder) passingOf(leaf *ir.Type) passing {
 	switch t := leaf.Scalar(); {
 	case t.IsPtr() || b.isLegalFloat(t):
 		return passing{part: t, pieces: leaf.Lanes()}
-	case t.IsFloat() && b.rules.HalfInFloat:
+	case t.IsFloat() && b.rules.HalfInFloat && (t == leaf || b.rules.VectorParts != ByLane):
 		return passing{part: ir.Float, pieces: leaf.Lanes()}
 	case t.Bits <= 32 && !b.rules.WordParts:
 		return passing{part: ir.I32, pieces: leaf.Lanes()}
@@ -34,7 +34,7 @@ func (b *builder) passingOf(leaf *ir.Type) passing {
 	}
 }
 
-// vectorPassing follows llc: a vector that one step of widening, promoting or halving
+// vectorPassing follows llc: a vector that one step of widening or promoting, or some of halving,
 // cannot fit into registers has no carrier.
 func (b *builder) vectorPassing(t *ir.Type) passing {
 	style, width := b.rules.VectorParts, b.layout.BitSize(t.Elem)
@@ -42,18 +42,19 @@ func (b *builder) vectorPassing(t *ir.Type) passing {
 	if style == Promoted {
 		least = registerBits / 2
 	}
-	size := ceilPowerOfTwo(t.Len) * width
+	size, odd := ceilPowerOfTwo(t.Len)*lane, !isPowerOfTwo(t.Len)
 	switch {
-	case style == AsWords && isPowerOfTwo(t.Len) && lane == width:
-		pieces := ceilDiv(size, b.word.Bits)
-		return passing{b.word, pieces, t, size}
-	case style == ByLane || style == AsWords || lane > 64:
+	case style == AsWords && !odd && lane == width:
+		return passing{b.word, ceilDiv(size, b.word.Bits), t, size}
+	case style == Promoted && odd && width == 64 && t.Elem != ir.Double: // halving ends at <1 x i64>, which is legal
+		return passing{ir.Double, t.Len, ir.Vector(t.Len, ir.I64), t.Len * width}
+	case style == ByLane || style == AsWords || lane > 64,
+		isShortFloat(t.Elem) && !b.rules.HalfInFloat,
+		t.Len == 1 && (style == Widened || lane != width),
+		size > registerBits && (odd || lane != width),
+		odd && (lane != width || size < least && !isShortFloat(t.Elem)):
 		return passing{}
-	case t.Len == 1 && (style == Widened || lane != width):
-		return passing{}
-	case !isPowerOfTwo(t.Len) && (lane != width || size > registerBits || (style == Promoted || t.Len == 3) && size < least):
-		return passing{}
-	case lane != width || style == Promoted && t.Elem.IsInt() && t.Len > 1 && isPowerOfTwo(t.Len):
+	case lane != width || style == Promoted && t.Elem.IsInt() && t.Len > 1 && !odd:
 		lane = max(lane, least/t.Len)
 	}
 	elem := ir.Int(lane)
@@ -133,7 +134,8 @@ func (e *expander) sendVector(g *group, p passing) []*ir.Value {
 	case p.part.IsVector():
 		return e.registers(g)
 	case p.part == ir.Double && e.rules.Vectors:
-		return e.listOf(e.extract(e.reinterpret(e.registers(g)[0], registerOf(ir.Double)), 0))
+		doubles := e.recast(e.registers(g), registerOf(ir.Double))
+		return e.generate(p.pieces, func(i int) *ir.Value { return e.extract(doubles[i/2], i%2) })
 	}
 	x := e.toInteger(g)
 	padded := e.zext(x, ir.Int(p.pieces*p.part.Bits))
