@@ -38,7 +38,7 @@ type pointerSpec struct {
 
 // DefaultLayout is what LLVM assumes of a module that states none.
 var DefaultLayout = &Layout{
-	ints:      []alignSpec{{1, 1, 1}, {8, 1, 1}, {16, 2, 2}, {32, 4, 4}, {64, 4, 8}},
+	ints:      []alignSpec{{8, 1, 1}, {16, 2, 2}, {32, 4, 4}, {64, 4, 8}},
 	floats:    []alignSpec{{16, 2, 2}, {32, 4, 4}, {64, 8, 8}, {128, 16, 16}},
 	vectors:   []alignSpec{{64, 8, 8}, {128, 16, 16}},
 	aggregate: alignSpec{0, 1, 8},
