@@ -1,6 +1,8 @@
 package instcombine
 
 import (
+	"slices"
+
 	"misfold/compiler/ir"
 	"misfold/compiler/opt/fold"
 )
@@ -106,19 +108,28 @@ func (c *combiner) foldEach(v *ir.Value, i int, choices []*ir.Value) (results []
 	return results
 }
 
-// sink moves a computation into the one successor that needs it, off the other paths.
-func (c *combiner) sink(v *ir.Value) bool {
-	if !v.HasOneUse() || !v.Op.IsPure() || v.Op == ir.OpPhi {
-		return false
+// sink moves each computation into the one successor that needs it, off the other paths.
+// It goes backward, so that a user has its last place before its operands follow it.
+func (c *combiner) sink() {
+	for _, b := range slices.Backward(c.dom.Order) {
+		if len(b.Succs()) < 2 {
+			continue
+		}
+		for v := range b.Backward() {
+			if to := onlySuccessorInNeed(v); to != nil && c.Allows(sinkToUser) {
+				v.MoveBefore(to.InsertionPoint())
+			}
+		}
 	}
-	user := v.Users[0]
-	to := user.Block
-	if user.Op == ir.OpPhi || len(to.Preds) != 1 || to.Preds[0] != v.Block || to == v.Block || to.FirstNonPhi().Op.IsPad() || !c.Allows(sinkToUser) {
-		return false
+}
+
+func onlySuccessorInNeed(v *ir.Value) *ir.Block {
+	if !v.HasOneUse() || !v.Op.IsPure() || v.Op == ir.OpPhi || v.Users[0].Op == ir.OpPhi {
+		return nil
 	}
-	v.MoveBefore(to.InsertionPoint())
-	for _, arg := range v.Args {
-		c.release(arg)
+	to := v.Users[0].Block
+	if len(to.Preds) != 1 || to.Preds[0] != v.Block || to.FirstNonPhi().Op.IsPad() {
+		return nil
 	}
-	return c.restated(v)
+	return to
 }

@@ -96,6 +96,9 @@ func (p *plan) run(context *pass.Context) {
 				return
 			}
 		}
+		if p.combines {
+			c.sink()
+		}
 	}
 }
 
@@ -110,7 +113,7 @@ func (c *combiner) visit(v *ir.Value) {
 		_ = c.Allows(c.dead) && c.erase(v)
 	case len(v.Users) > 0 && c.simplify(v): // with no users there is nothing to replace, and so no change
 	case c.combines:
-		_ = c.apply(rules.Combinations, c.combinations, v) || c.combine(v) || c.sink(v)
+		_ = c.apply(rules.Combinations, c.combinations, v) || c.combine(v)
 	}
 }
 

@@ -73,6 +73,17 @@ no:
   ret i8 0
 }
 
+; has: yes:
+; then: mul
+define i8 @needed_on_one_path(i1 %c, i8 %x) {
+  %square = mul i8 %x, %x
+  br i1 %c, label %yes, label %no
+yes:
+  ret i8 %square
+no:
+  ret i8 0
+}
+
 ; fires: phi-dead-cycle
 ; not: udiv
 define void @dead_cycle(i8 %x, i1 %again) {
