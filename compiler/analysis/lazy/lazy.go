@@ -141,9 +141,13 @@ func (r *Ranges) OnEdge(v *ir.Value, from, to *ir.Block) analysis.Range {
 	return result.Intersect(r.taken(v, from.Last, to))
 }
 
-// Merged is At, and also narrowed to what arrives on the edges into the nearest block above where paths join.
-func (r *Ranges) Merged(v, at *ir.Value) analysis.Range {
+// Closely is At with more effort. It also uses what has been learnt of the operands of v since it was
+// computed, and what arrives on the edges into the nearest block above where paths join.
+func (r *Ranges) Closely(v, at *ir.Value) analysis.Range {
 	result, b := r.At(v, at), at.Block
+	if v.IsInstr() && v.Block != b && v.Op != ir.OpPhi && v.Type.IsInt() {
+		result = result.Intersect(analysis.RangeOf(v, func(arg *ir.Value) analysis.Range { return r.At(arg, at) }))
+	}
 	if v.IsConst() || v.ID >= len(r.slots) || len(r.slots[v.ID].tests) == 0 {
 		return result
 	}

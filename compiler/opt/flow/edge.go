@@ -22,11 +22,7 @@ const maxEdgeDepth = 4
 
 // destination is where the block's terminator goes, or nil if that is not known.
 func (e edge) destination() *ir.Block {
-	t := e.to.Last
-	cond := t.Args[0]
-	if cond.Op == ir.OpFreeze && cond.HasOneUse() && cond.Block == e.to {
-		cond = cond.Args[0] // if that is poison, any way is right
-	}
+	t, cond := e.to.Last, unfrozen(e.to.Last)
 	switch c := e.constant(cond, maxEdgeDepth); {
 	case c != nil && c.IsUndefOrPoison():
 		return leastEntered(t.Blocks)
@@ -111,9 +107,9 @@ func (e edge) rangeOf(v *ir.Value, depth int) analysis.Range {
 			return analysis.Exactly(apint.FromBool(truth))
 		}
 	}
-	known := e.ranges.Defined(v)
+	known := e.lazyRanges().Defined(v)
 	if above != nil {
-		known = e.ranges.OnEdge(v, e.from, e.to)
+		known = e.lazyRanges().OnEdge(v, e.from, e.to)
 	}
 	if depth == 0 || !v.IsInstr() || v.Op == ir.OpPhi || !v.Type.IsInt() {
 		return known

@@ -3,7 +3,6 @@ package flow
 import (
 	"slices"
 
-	"misfold/compiler/analysis"
 	"misfold/compiler/analysis/lazy"
 	"misfold/compiler/analysis/memssa"
 	"misfold/compiler/door"
@@ -66,7 +65,13 @@ func runJumpThreading(c *pass.Context) {
 		}
 		t.ranges, t.plans = nil, t.plans[:0]
 		for _, b := range c.Dom().Order {
-			t.plan(b)
+			planned := len(t.plans)
+			if edit.Condition(b.Last) != nil && len(b.Succs()) > 0 {
+				t.planBranch(b)
+			}
+			if len(t.plans) == planned && t.isJoin(b) {
+				t.planSelect(b)
+			}
 		}
 		for _, p := range t.plans {
 			t.carryOut(p)
@@ -114,31 +119,49 @@ func (t *threader) replaceLoads() {
 	}
 }
 
-func (t *threader) plan(b *ir.Block) {
-	cond := edit.Condition(b.Last)
-	if cond == nil || len(b.Succs()) == 0 {
-		return
-	}
+func (t *threader) lazyRanges() *lazy.Ranges {
 	if t.ranges == nil {
 		t.ranges = lazy.New(t.Func, t.Dom())
 	}
-	if to := destinationOf(b.Last, t.ranges.Merged(cond, b.Last)); to != nil {
+	return t.ranges
+}
+
+func (t *threader) planBranch(b *ir.Block) {
+	if to := t.onlyDestination(b.Last); to != nil {
 		t.plans = append(t.plans, plan{rewrite: t.rewrites.decide, block: b, to: to})
 		return
 	}
-	if len(b.Preds) < 2 || len(b.Preds) > maxThreadedPreds || t.header(b) {
+	if !t.isJoin(b) {
 		return
 	}
 	threads, preds := t.planThreads(b), edit.DistinctPreds(b)
 	switch {
 	case len(threads) == 1 && len(threads[0].preds) == len(preds):
 		t.plans = append(t.plans, plan{rewrite: t.rewrites.decide, block: b, to: threads[0].to})
-	case !isCheapToCopy(b):
+	case !isCheapToCopy(b.Last):
 	case len(threads) > 0:
 		t.plans = append(t.plans, slices.DeleteFunc(threads, func(p plan) bool { return t.header(p.to) })...)
 	case !t.planUnfolding(b, preds):
 		t.planCopy(b, preds)
 	}
+}
+
+// onlyDestination is where a terminator goes whichever way control came, or nil.
+func (t *threader) onlyDestination(terminator *ir.Value) *ir.Block {
+	cond := unfrozen(terminator)
+	if cond.Op == ir.OpSelect && cond.Args[0].Type == ir.I1 {
+		if truth, known := t.lazyRanges().At(cond.Args[0], terminator).Single(); known {
+			cond = cond.Args[2-truth.Uint64()]
+		}
+	}
+	if cond.IsConst() {
+		return edit.Destination(terminator, cond)
+	}
+	return destinationOf(terminator, t.lazyRanges().Closely(cond, terminator))
+}
+
+func (t *threader) isJoin(b *ir.Block) bool {
+	return len(b.Preds) > 1 && len(b.Preds) <= maxThreadedPreds && !t.header(b)
 }
 
 // planThreads groups the predecessors of b by where they are sure to go.
@@ -157,39 +180,19 @@ func (t *threader) planThreads(b *ir.Block) (threads []plan) {
 	return threads
 }
 
-func isCheapToCopy(b *ir.Block) bool {
+// isCheapToCopy reports whether all that precedes an instruction in its block is worth a copy, to decide that one.
+func isCheapToCopy(end *ir.Value) bool {
 	budget, count := maxCopiedCost, 0
-	if b.Last.Op != ir.OpBr {
+	if end.Op == ir.OpSwitch || end.Op == ir.OpIndirectBr {
 		budget *= 2 // more is saved
 	}
-	for v := b.First; v != b.Last; v = v.Next {
+	for v := end.Block.First; v != end; v = v.Next {
 		budget, count = budget-edit.Cost(v), count+1
 		if budget < 0 || count > maxCopiedPhis || !edit.Copyable(v) {
 			return false
 		}
 	}
 	return true
-}
-
-// planUnfolding looks for a select that reaches b by a phi, and of which an arm decides the branch.
-func (t *threader) planUnfolding(b *ir.Block, preds []*ir.Block) (planned bool) {
-	for _, pred := range preds {
-		for phi := range b.Phis() {
-			sel := phi.Incoming(pred)
-			if sel.Op != ir.OpSelect || sel.Block != pred || !sel.HasOneUse() || sel.Args[0].Type != ir.I1 || !edit.IsJump(pred.Last) {
-				continue
-			}
-			decides := func(arm *ir.Value) bool {
-				to := edge{t, pred, b, phi, arm}.destination()
-				return to != nil && !t.header(to)
-			}
-			if slices.ContainsFunc(sel.Args[1:], decides) {
-				t.plans, planned = append(t.plans, plan{rewrite: threadSelect, block: b, sel: sel}), true
-				break
-			}
-		}
-	}
-	return planned
 }
 
 // planCopy copies a branch into the predecessors where it gets simpler: those that know one side of
@@ -212,7 +215,7 @@ func (t *threader) planCopy(b *ir.Block, preds []*ir.Block) {
 func (t *threader) carryOut(p plan) {
 	b := p.block
 	if p.sel != nil {
-		t.unfold(p.sel, b)
+		t.unfold(p.sel)
 		return
 	}
 	preds := slices.DeleteFunc(p.preds, func(pred *ir.Block) bool { return !slices.Contains(b.Preds, pred) || !edit.CanRedirect(pred) })
@@ -228,31 +231,4 @@ func (t *threader) carryOut(p plan) {
 	default:
 		t.cloner.Duplicate(b, edit.SplitPreds(b, preds), p.to)
 	}
-}
-
-// unfold makes a branch of a select that only a phi of b uses. A select on undef or poison is no UB, so the branch freezes.
-func (t *threader) unfold(sel *ir.Value, b *ir.Block) {
-	if sel.Op != ir.OpSelect || !sel.HasOneUse() || sel.Users[0].Block != b || !t.Allows(threadSelect) {
-		return
-	}
-	pred, user, cond := sel.Block, sel.Users[0], sel.Args[0]
-	then, otherwise := sel.Args[1], sel.Args[2]
-	if t.Planted(threadSwapsArms) {
-		then, otherwise = otherwise, then
-	}
-	jump, arm := pred.Last, t.Func.NewBlock("")
-	if values := (analysis.Values{Func: t.Func}); !values.WellDefined(cond) {
-		cond = ir.Before(jump).Freeze(cond)
-	}
-	ir.AtEnd(arm).Br(b)
-	ir.Before(jump).CondBr(cond, arm, b)
-	jump.Erase()
-	for phi := range b.Phis() {
-		if phi == user {
-			phi.AddIncoming(then, arm)
-		} else {
-			phi.AddIncoming(phi.Incoming(pred), arm)
-		}
-	}
-	sel.Replace(otherwise)
 }

@@ -111,11 +111,19 @@ func leastEntered(succs []*ir.Block) *ir.Block {
 func implied(b *ir.Block) *ir.Block {
 	const reach = 4
 	for n, below := 0, b; n < reach && edit.IsCondBr(b.Last) && len(below.Preds) == 1; n, below = n+1, below.Preds[0] {
-		if truth, known := impliedOnEdge(b.Last.Args[0], below.Preds[0], below); known {
+		if truth, known := impliedOnEdge(unfrozen(b.Last), below.Preds[0], below); known {
 			return edit.Destination(b.Last, ir.Bool(truth))
 		}
 	}
 	return nil
+}
+
+// unfrozen is the condition of a terminator, less a freeze that only it uses: on poison, any way is right.
+func unfrozen(t *ir.Value) *ir.Value {
+	if cond := t.Args[0]; cond.Op == ir.OpFreeze && cond.HasOneUse() && cond.Block == t.Block {
+		return cond.Args[0]
+	}
+	return t.Args[0]
 }
 
 func impliedOnEdge(cond *ir.Value, from, to *ir.Block) (truth, known bool) {

@@ -32,7 +32,7 @@ type Source struct {
 	kind   sourceKind
 
 	join  *ir.Block
-	edges []*Source // for each of join.Preds
+	edges []*Source // for each of join.Preds; nil for a second edge from one block
 }
 
 type sourceKind uint8
@@ -171,8 +171,12 @@ func (q *Loads) atJoin(b *ir.Block, place alias.Location, depth int, mayReload b
 	join := &Source{kind: joined, join: b}
 	for i, pred := range b.Preds {
 		there, ok := q.Translate(place.Address, pred, b)
-		if !ok || q.AtEnd(pred) == nil || !edit.CanRedirect(pred) || slices.Contains(b.Preds[:i], pred) {
+		if !ok || q.AtEnd(pred) == nil || !edit.CanRedirect(pred) {
 			return nil
+		}
+		if slices.Contains(b.Preds[:i], pred) {
+			join.edges = append(join.edges, nil)
+			continue
 		}
 		source := q.onEdge(pred, alias.Location{Address: there, Size: place.Size}, depth)
 		if source == nil {
@@ -232,7 +236,11 @@ func (q *Loads) build(s *Source, before *ir.Value) *ir.Value {
 		phi.Name = q.load.Name
 		phi.SetMeta("dbg", q.load.Meta("dbg"))
 		for i, pred := range s.join.Preds {
-			phi.AddIncoming(q.build(s.edges[i], pred.Last), pred)
+			value := phi.Incoming(pred)
+			if value == nil {
+				value = q.build(s.edges[i], pred.Last)
+			}
+			phi.AddIncoming(value, pred)
 		}
 		return phi
 	case loaded:

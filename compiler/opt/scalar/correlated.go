@@ -100,7 +100,7 @@ func (p *propagator) simplify(v *ir.Value) *ir.Value {
 	}
 	switch v.Op {
 	case ir.OpICmp:
-		if outcome, known := p.ranges.Merged(v.Args[0], v).Compare(v.Pred, p.operand(v, 1)); known {
+		if outcome, known := p.ranges.Closely(v.Args[0], v).Compare(v.Pred, p.operand(v, 1)); known {
 			return ir.Bool(outcome)
 		}
 	case ir.OpSelect:

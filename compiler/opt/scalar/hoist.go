@@ -57,7 +57,7 @@ func runGVNHoist(c *pass.Context) {
 	for round := 0; round < maxHoistRounds && h.movedWrite; round++ {
 		h.form, h.movedWrite = nil, false
 		for _, b := range slices.Backward(h.dom.Order) {
-			if len(b.Succs()) > 1 && len(b.Succs()) < maxHoistReach && (edit.Condition(b.Last) != nil) {
+			if len(b.Succs()) > 1 && len(b.Succs()) < maxHoistReach {
 				h.hoistTo(b)
 			}
 		}
@@ -130,6 +130,9 @@ func alike(a, b *ir.Value, depth int) bool {
 // findTwins finds the first twin of v on each path from the branch, and reports whether they can all move there.
 func (h *hoister) findTwins(v *ir.Value) bool {
 	h.twins, h.entered, h.passed, h.reach = h.twins[:0], h.entered[:0], append(h.passed[:0], h.branch.Block), maxHoistReach
+	if h.stops(h.branch, v) {
+		return false
+	}
 	for i := 0; i < len(h.passed); i++ {
 		for _, succ := range h.passed[i].Succs() {
 			if !h.isBelow(succ, h.passed[i]) || !slices.Contains(h.entered, succ) && !h.enter(succ, v) {
