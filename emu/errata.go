@@ -1,23 +1,32 @@
 package emu
 
-import "debug/elf"
+import (
+	"debug/elf"
+	"encoding/binary"
+)
 
-// correctErrata replaces, in a section of code that is not yet relocated, the instructions that both
-// emulators get wrong in the same way, so that neither would correct the other.
-//
-// PowerPC's xscvsxdsp and xscvuxdsp are rounded to double first. The older fcfids and fcfidus do
-// the same job and are right, but reach only half of the registers.
+// correctErrata deals with the instructions that no executor gets right, in a section of code that is
+// not yet relocated. It replaces those that have an equal, and leaves a gap for the others.
 func (l *linker) correctErrata(u *unit, section int) {
+	code := l.memory.At(Span{u.sections[section], u.Sections[section].Size()})
+	refuse := func(at int, why string) { l.addGap(u, section, uint64(at), false, Unsupported("%s", why)) }
+	switch l.machine.Machine {
+	case elf.EM_PPC64:
+		correctPPC(code, l.machine.ByteOrder(), refuse)
+	case elf.EM_RISCV:
+		screenRISCV(code, refuse)
+	}
+}
+
+// correctPPC replaces xscvsxdsp and xscvuxdsp, which both emulators round to double first. The older
+// fcfids and fcfidus do the same job and are right, but reach only half of the registers.
+func correctPPC(code []byte, order binary.ByteOrder, refuse func(at int, why string)) {
 	const (
 		opcode, prefixOpcode = 0x3f << 26, 1 << 26
 		registers, upperHalf = 0x1f<<21 | 0x1f<<11, 0x3
 		xscvsxdsp, fcfids    = 60<<26 | 312<<2, 59<<26 | 846<<1
 		xscvuxdsp, fcfidus   = 60<<26 | 296<<2, 59<<26 | 974<<1
 	)
-	if l.machine.Machine != elf.EM_PPC64 {
-		return
-	}
-	code, order := l.memory.At(Span{u.sections[section], u.Sections[section].Size()}), l.machine.ByteOrder()
 	for at := 0; at+4 <= len(code); at += 4 {
 		word, right := order.Uint32(code[at:]), uint32(0)
 		switch {
@@ -31,7 +40,27 @@ func (l *linker) correctErrata(u *unit, section int) {
 		if right != 0 && word&upperHalf == 0 {
 			order.PutUint32(code[at:], right|word&registers)
 		} else if right != 0 {
-			l.addGap(u, section, uint64(at), false, Unsupported("the emulators round xscvsxdsp and xscvuxdsp wrongly"))
+			refuse(at, "the emulators round xscvsxdsp and xscvuxdsp wrongly")
 		}
+	}
+}
+
+// screenRISCV finds the vector conversions that fix their own rounding. Qemu 7.2 crashes
+// while it translates them, in a way that looks like a fault of the guest.
+func screenRISCV(code []byte, refuse func(at int, why string)) {
+	const (
+		kind, conversion = 0x3f<<26 | 0x7<<12 | 0x7f, 0x12<<26 | 0x1<<12 | 0x57
+		towardZero       = 0x6
+		narrowToOdd      = 0x15
+	)
+	for at := 0; at+4 <= len(code); at += 2 {
+		word := binary.LittleEndian.Uint32(code[at:])
+		if compressed := word&3 != 3; compressed {
+			continue
+		}
+		if which := word >> 15 & 0x1f; word&kind == conversion && (which&towardZero == towardZero || which == narrowToOdd) {
+			refuse(at, "qemu crashes on vector conversions with a fixed rounding")
+		}
+		at += 2
 	}
 }
