@@ -34,7 +34,7 @@ func (c *combiner) combineCall(v *ir.Value) bool {
 	case ir.SMin, ir.SMax, ir.UMin, ir.UMax:
 		return c.orderOperands(v) || c.decideMinMax(v) || c.intoChoice(v)
 	case ir.FShl:
-		return c.findByteSwap(v)
+		return c.regroupBytes(v)
 	case ir.MemCpy, ir.MemMove, ir.MemSet:
 		return v.Args[4].IsZero() && (c.eraseIdleTransfer(v) || c.storeConstantBytes(v)) // unless it is volatile
 	case ir.GCRelocate:

@@ -133,7 +133,7 @@ func (c *combiner) apply(set *rules.Set, names []*door.Rewrite, v *ir.Value) boo
 func (c *combiner) combine(v *ir.Value) bool {
 	if v.Op.IsIntBinary() {
 		return c.orderOperands(v) || c.combineLogic(v) || c.intoChoice(v) || c.dropUndemanded(v) ||
-			c.findByteSwap(v) || c.subtractPointers(v) || c.inferFlags(v)
+			c.regroupBytes(v) || c.subtractPointers(v) || c.inferFlags(v)
 	}
 	switch v.Op {
 	case ir.OpFAdd, ir.OpFMul, ir.OpFCmp:

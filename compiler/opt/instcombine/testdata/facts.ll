@@ -140,6 +140,19 @@ define i32 @byte_swap(i32 %x) {
   ret i32 %r
 }
 
+; fires: bytes-in-place
+; has: and i32 %x, 65535
+define i32 @bytes_put_back(i32 %x) {
+  %low = trunc i32 %x to i8
+  %shifted = lshr i32 %x, 8
+  %high = trunc i32 %shifted to i8
+  %a = zext i8 %low to i32
+  %wide = zext i8 %high to i32
+  %b = shl i32 %wide, 8
+  %r = or i32 %a, %b
+  ret i32 %r
+}
+
 ; not: bswap.i16
 define i16 @bytes_of_two_values(i16 %x, i16 %y) {
   %a = shl i16 %x, 8
