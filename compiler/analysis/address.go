@@ -26,6 +26,8 @@ func Steps(layout *ir.Layout, gep *ir.Value) iter.Seq[Step] {
 			case t.Kind == ir.StructKind:
 				field, _ := apint.Of(index)
 				step.Offset, t = layout.Offset(t, int(field.Uint64())), t.Fields[field.Uint64()]
+			case t.IsVector(): // lanes have no padding between them
+				step.Elem, t = ir.Array(int(layout.StoreSize(t.Elem)), ir.I8), t.Elem
 			default:
 				step.Elem, t = t.Elem, t.Elem
 			}

@@ -2,6 +2,12 @@
 
 target datalayout = "E"
 
+; has: getelementptr i8, ptr %p, i64 3
+define ptr @lanes_are_packed(ptr %p) {
+  %r = getelementptr <2 x i24>, ptr %p, i64 0, i64 1
+  ret ptr %r
+}
+
 ; fires: shuffle-to-scalar
 ; has: bitcast <8 x i8> %v to <4 x i16>
 ; has: i64 1
