@@ -18,10 +18,11 @@ import (
 
 // The limits of the reader, all far above real files. Integer widths are limited by [ir.MaxIntBits].
 const (
-	MaxFileSize = 1 << 30 // bytes
-	MaxNesting  = 1000    // of types, constants and inline metadata
-	MaxLanes    = 1 << 20 // of a vector
-	MaxDigits   = 100_000 // of a number
+	MaxFileSize  = 1 << 30 // bytes
+	MaxNesting   = 1000    // of types, constants and inline metadata
+	MaxLanes     = 1 << 20 // of a vector
+	MaxExpansion = 1 << 26 // bytes that short forms may stand for, beyond eight times the size of the file
+	MaxDigits    = 100_000 // of a number
 )
 
 // Error is a fault in the text.

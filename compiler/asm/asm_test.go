@@ -115,9 +115,11 @@ func TestEditorsChangeNothing(t *testing.T) {
 }
 
 func TestErrorsSayWhereAndWhy(t *testing.T) {
-	var aliases strings.Builder
+	var chain, doubling strings.Builder
+	doubling.WriteString("%t0 = type i8\n")
 	for i := range 2 * MaxNesting {
-		fmt.Fprintf(&aliases, "%%t%d = type { %%t%d }\n", i, i+1)
+		fmt.Fprintf(&chain, "%%t%d = type { %%t%d }\n", i, i+1)
+		fmt.Fprintf(&doubling, "%%t%d = type [1 x { %%t%d, %%t%[2]d }]\n", i+1, i)
 	}
 	for src, want := range map[string]string{
 		small[:30]:                             "2:8: expected an instruction",
@@ -143,7 +145,8 @@ func TestErrorsSayWhereAndWhy(t *testing.T) {
 		"@g = external global " + strings.Repeat("[1 x ", 5000):     "nesting is over the limit",
 		"!0 = " + strings.Repeat("!{", 5000):                        "nesting is over the limit",
 		"@g = global i8 " + strings.Repeat("9", 2*MaxDigits):        "over the limit",
-		aliases.String(): "nests over the limit",
+		doubling.String(): "expand to over the limit",
+		chain.String():    "nests over the limit",
 	} {
 		_, err := Parse("bad.ll", []byte(src))
 		if _, located := errors.AsType[*Error](err); !located || !strings.Contains(err.Error(), want) || len(err.Error()) > 2*maxCause {

@@ -46,12 +46,21 @@ func spelled[T ~uint8 | ~uint16](p *parser, words []spelling[T], what string) T 
 }
 
 // valueAttrs reads the attributes of a parameter or a result, whose type was the last one read.
-func (p *parser) valueAttrs() (attrs ir.Attrs) {
-	pointee := p.pointee
+// Sets that are spelled alike are shared.
+func (p *parser) valueAttrs() ir.Attrs {
+	start, pointee := p.tok.start, p.pointee
+	attrs := make(ir.Attrs, 0, 8)
 	for a, ok := p.attr(pointee); ok; a, ok = p.attr(pointee) {
 		attrs = withAttr(attrs, a)
 	}
-	return attrs
+	if len(attrs) == 0 {
+		return nil
+	}
+	key := literal{pointee, p.since(start)}
+	if p.attrSets[key] == nil {
+		p.attrSets[key] = slices.Clip(append(ir.Attrs(nil), attrs...))
+	}
+	return p.attrSets[key]
 }
 
 // groupUse is a mention of an attribute group, which is usually defined further down.

@@ -8,7 +8,7 @@ import (
 	"misfold/compiler/ir"
 )
 
-// literal keys the numbers already read: most recur, and constants can be shared.
+// literal keys the constants and attributes already read: most recur, and they can be shared.
 type literal struct {
 	t    *ir.Type
 	text string
@@ -108,6 +108,9 @@ func (p *parser) number(t *ir.Type) *ir.Value {
 		}
 	case p.tok.kind == intToken && t.IsInt():
 		if c := parseInt(text, t); c != nil {
+			if !c.FitsUint64() {
+				p.expand(t.Bits / 8)
+			}
 			return c
 		}
 	}

@@ -120,6 +120,7 @@ func (p *parser) shuffleMask(source *ir.Type) (*ir.Type, []int) {
 	if !source.IsVector() || !mask.Type.IsVector() || mask.Type.Elem != ir.I32 {
 		p.failAt(pos, "shufflevector takes two vectors and a vector of i32")
 	}
+	p.expand(8 * mask.Type.Len)
 	indices := make([]int, mask.Type.Len)
 	for i := range indices {
 		switch lane := mask.Element(i); {

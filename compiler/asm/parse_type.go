@@ -8,7 +8,10 @@ import (
 )
 
 // namedType is what a %name in a type stands for: a struct, or any type under another name.
-type namedType struct{ t, pointee *ir.Type }
+type namedType struct {
+	t, pointee *ir.Type
+	length     int // of the other type, spelled out
+}
 
 func simpleType(word string) *ir.Type {
 	switch word {
@@ -97,6 +100,7 @@ func (p *parser) baseType() (t *ir.Type) {
 	case p.tok.kind == localToken:
 		named := p.namedType(p.take(localToken)).value
 		p.pointee = named.pointee
+		p.expand(named.length)
 		return named.t
 	case p.atStruct():
 		t = p.literalStruct()
@@ -254,30 +258,31 @@ func (p *parser) typeDefinition() {
 	name := p.take(localToken)
 	p.expect("=")
 	p.expect("type")
+	start := p.tok.start + p.expanded
 	switch {
 	case p.accept("opaque"):
 		p.namedType(name).define(&p.lexer, "type %", name)
 	case p.atStruct():
 		fields, packed := p.structBody()
 		if p.is("*") {
-			p.defineTypeAlias(name, p.typedPointer(structOf(fields, packed)))
+			p.defineTypeAlias(name, p.typedPointer(structOf(fields, packed)), start)
 			return
 		}
 		entry := p.namedType(name)
 		entry.define(&p.lexer, "type %", name)
 		entry.value.t.SetBody(fields, packed)
 	default:
-		p.defineTypeAlias(name, p.anyType())
+		p.defineTypeAlias(name, p.anyType(), start)
 	}
 }
 
-func (p *parser) defineTypeAlias(name token, t *ir.Type) {
+func (p *parser) defineTypeAlias(name token, t *ir.Type, start int) {
 	entry, isNew := p.types.mention(name)
 	entry.define(&p.lexer, "type %", name)
 	if !isNew {
 		p.failAt(name.pos, "only a struct type can be used before its definition")
 	}
-	entry.value = &namedType{t, p.pointee}
+	entry.value = &namedType{t, p.pointee, p.lastEnd + p.expanded - start}
 }
 
 // requireFiniteTypes rejects a struct that contains itself, or that nests too deeply by way of names.

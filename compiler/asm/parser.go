@@ -12,8 +12,9 @@ import (
 // It checks only what it needs in order to build; the rest is package verify's job.
 type parser struct {
 	lexer
-	m     *ir.Module
-	depth int
+	m        *ir.Module
+	depth    int
+	expanded int // see expand
 
 	types      symbols[*namedType]
 	globals    symbols[*ir.Global]
@@ -21,6 +22,7 @@ type parser struct {
 	nodes      symbols[*ir.Metadata]
 	groups     map[string]ir.Attrs
 	groupUses  []groupUse
+	attrSets   map[literal]ir.Attrs
 	literals   map[literal]*ir.Value
 	one        *ir.Value // the count of an alloca that states none
 	nextGlobal int       // the lowest number that an unnamed global may take
@@ -38,6 +40,7 @@ func newParser(file, src string, m *ir.Module) *parser {
 		m:        m,
 		one:      ir.ConstInt(ir.I32, 1),
 		groups:   map[string]ir.Attrs{},
+		attrSets: map[literal]ir.Attrs{},
 		literals: map[literal]*ir.Value{},
 		labels:   map[*ir.Global][]token{},
 	}
@@ -65,6 +68,13 @@ func (p *parser) enter() {
 }
 
 func (p *parser) leave() { p.depth-- }
+
+// expand accounts for the bytes that a few characters stand for, so that a small file cannot fill the memory.
+func (p *parser) expand(bytes int) {
+	if p.expanded += bytes; p.expanded > MaxExpansion+8*len(p.src) {
+		p.fail("shuffle masks, wide numbers and type aliases expand to over the limit of %d bytes", MaxExpansion)
+	}
+}
 
 // list reads items with commas between them, and then the closer.
 func (p *parser) list(closer string, item func()) {

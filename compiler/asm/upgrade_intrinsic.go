@@ -262,7 +262,11 @@ func (p *parser) upgradeCall(call *ir.Value, c change, callee *ir.Func) {
 	} else if c.dropsSize() {
 		p.lifetimes = append(p.lifetimes, oldLifetime{call, args[0]})
 	}
-	call.SetArgs(slices.Concat([]*ir.Value{callee.Ref}, without(args, c), c.added, call.Args[1+len(args):])...)
+	if c.dropped != 0 {
+		call.SetArg(c.dropped, callee.Ref)
+	}
+	// Only constants come and go now, so no list of users changes. SetArgs would search each of them.
+	call.Args = slices.Concat([]*ir.Value{callee.Ref}, without(args, c), c.added, call.Args[1+len(args):])
 	call.Elem = callee.ValueType
 	call.SetAttrs(attrs)
 }

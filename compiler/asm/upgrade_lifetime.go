@@ -17,7 +17,9 @@ func (p *parser) settleLifetimes() {
 	for _, marker := range p.lifetimes {
 		call := marker.call
 		if object := stripCasts(call.Args[1]); p.covers(marker.size, object) && object.Type == call.Args[1].Type {
-			call.SetArg(1, object)
+			if object != call.Args[1] {
+				call.SetArg(1, object)
+			}
 			continue
 		}
 		if call.Intrinsic() == ir.LifetimeStart {

@@ -62,9 +62,9 @@ var attrTable = func() map[AttrName]AttrInfo {
 	add(AttrInfo{Arg: IntArg, Places: onValue, NeedsPtr: true}, `align dereferenceable dereferenceable_or_null`)
 	add(AttrInfo{Arg: CustomArg, Places: onValue}, `nofpclass range`)
 
-	add(AttrInfo{Places: OnParam}, `allocalign immarg returned swiftasync swiftself`)
+	add(AttrInfo{Places: OnParam}, `allocalign immarg returned swiftasync swiftself writeonly`)
 	add(AttrInfo{Places: OnParam, NeedsPtr: true}, `allocptr dead_on_return dead_on_unwind nest readnone readonly
-		swifterror writable writeonly`)
+		swifterror writable`)
 	add(AttrInfo{Arg: TypeArg, Places: OnParam, NeedsPtr: true}, `byref byval elementtype inalloca sret`)
 	add(AttrInfo{Arg: CustomArg, Places: OnParam, NeedsPtr: true}, `captures initializes`)
 	return table

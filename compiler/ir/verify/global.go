@@ -80,14 +80,12 @@ const maxAliasChain = 1000
 
 func (c *checker) function(f *ir.Func) {
 	c.require(f.ValueType.Kind == ir.FuncKind && len(f.Params) == len(f.ValueType.Fields), "the parameters do not match the signature")
-	if f.Intrinsic == ir.NotIntrinsic { // LLVM replaces the attributes of the others
-		c.attrList(f.Attrs, f.Result(), f.Params)
-	}
-	if isIntrinsic(f.Global) { // its signature matters only in a call
+	if isIntrinsic(f.Global) { // LLVM replaces its attributes, and looks at its signature only in a call
 		c.require(f.IsDeclaration(), "an intrinsic cannot be defined")
 		return
 	}
 	c.ordinarySignature(f.ValueType)
+	c.attrList(f.Attrs, f.Result(), f.Params)
 	for i, param := range f.Params {
 		attrs := f.Attrs.Param(i)
 		c.require(!attrs.Has(ir.ImmArg) && !attrs.Has(ir.ElementType), "immarg and elementtype are for intrinsics")
