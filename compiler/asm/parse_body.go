@@ -1,6 +1,7 @@
 package asm
 
 import (
+	"cmp"
 	"slices"
 
 	"misfold/compiler/ir"
@@ -101,6 +102,7 @@ func (p *parser) statement(b *ir.Block) {
 		}
 	}
 	v.SetAttached(attached)
+	p.someLocation = cmp.Or(p.someLocation, v.Meta("dbg"))
 	v.SetRecords(records)
 	b.Append(v)
 	if !v.Type.IsVoid() {

@@ -88,7 +88,9 @@ func (p *parser) alloca() *ir.Value {
 	}
 	v := p.f.NewValue(ir.OpAlloca, ir.PtrIn(space), count)
 	v.Elem = elem
-	v.SetAlign(align)
+	if v.SetAlign(align); align == 0 {
+		p.unaligned = append(p.unaligned, v)
+	}
 	return v
 }
 
@@ -119,11 +121,15 @@ func (p *parser) access(op ir.Op) *ir.Value {
 	if isAtomic {
 		v.SetAtomic(p.orderings(op, atomic))
 	}
-	if op != ir.OpFence && p.moreOperands() {
+	switch {
+	case op == ir.OpFence:
+	case p.moreOperands():
 		p.expect("align")
 		v.SetAlign(p.alignment())
-	} else if isAtomic && (op == ir.OpLoad || op == ir.OpStore) {
+	case isAtomic && (op == ir.OpLoad || op == ir.OpStore):
 		p.fail("an atomic %s must state its alignment", op)
+	default:
+		p.unaligned = append(p.unaligned, v)
 	}
 	return v
 }

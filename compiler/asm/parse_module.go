@@ -16,7 +16,9 @@ func (p *parser) module() {
 	p.declareIntrinsics()
 	p.requireDefinitions()
 	p.upgrade()
-	p.implyAlignments()
+	for _, v := range p.unaligned { // only now are the layout and every struct known
+		v.ImplyAlign(p.m.Layout)
+	}
 }
 
 func (p *parser) requireDefinitions() {
@@ -25,21 +27,6 @@ func (p *parser) requireDefinitions() {
 	p.comdats.requireDefined(&p.lexer, "comdat $")
 	p.nodes.requireDefined(&p.lexer, "metadata !")
 	p.resolveBlockAddresses()
-}
-
-// implyAlignments waits for the end, when the layout and every struct are known.
-func (p *parser) implyAlignments() {
-	for f := range p.m.Definitions() {
-		for v := range f.All() {
-			if hasAlignment(v.Op) && v.Align() == 0 {
-				v.ImplyAlign(p.m.Layout)
-			}
-		}
-	}
-}
-
-func hasAlignment(op ir.Op) bool {
-	return op == ir.OpAlloca || op == ir.OpLoad || op == ir.OpStore || op == ir.OpCmpXchg || op == ir.OpAtomicRMW
 }
 
 func (p *parser) entity() {

@@ -27,6 +27,7 @@ type parser struct {
 	one        *ir.Value // the count of an alloca that states none
 	nextGlobal int       // the lowest number that an unnamed global may take
 
+	unaligned      []*ir.Value            // allocas and accesses that state no alignment
 	labels         map[*ir.Global][]token // of each definition's blocks
 	blockAddresses []blockAddressUse
 

@@ -28,13 +28,7 @@ func (p *parser) upgradeDebugInfo() {
 	for _, named := range p.m.Metadata {
 		old = old || named.Name == "llvm.dbg.cu" && len(named.Nodes) > 0 && named.Nodes[0].Form == ir.MDTuple
 	}
-	for f := range p.m.Definitions() {
-		for v := range f.All() {
-			location := v.Meta("dbg")
-			old = old || location != nil && location.Form == ir.MDTuple
-		}
-	}
-	if old {
+	if old || p.someLocation != nil && p.someLocation.Form == ir.MDTuple {
 		stripDebugInfo(p.m)
 	}
 }

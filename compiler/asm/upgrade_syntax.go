@@ -14,6 +14,7 @@ import (
 type legacy struct {
 	pointee       *ir.Type // what the last type read points at, if it was a typed pointer or a vector of them
 	typedPointers bool
+	someLocation  *ir.Metadata        // the !dbg of some instruction
 	retired       map[*ir.Global]bool // declarations that an upgrade has replaced
 	lifetimes     []oldLifetime
 	statesTypes   bool // a load or getelementptr has stated its type, so the file is from LLVM 3.7 or later
