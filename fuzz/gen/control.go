@@ -159,7 +159,13 @@ func (g *generator) region() {
 		return
 	}
 	g.depth++
-	open := g.fork()
+	outer := g.focus
+	var open []edge
+	if g.sometimes(Memory, 45) {
+		open = g.forkAtFocus()
+	} else {
+		open = g.fork()
+	}
 	var sibling []*ir.Value
 	for blocks := dice.Pick(g.Dice, 1, 2, 2, 2, 3, 4); blocks > 0; blocks-- {
 		// The oldest edges go first, mostly, which makes diamonds.
@@ -183,9 +189,14 @@ func (g *generator) region() {
 	}
 	g.depth--
 	g.join(open...)
+	g.touchFocus(15)
+	g.focus = outer
 }
 
 func (g *generator) arm() {
+	if g.touchFocus(40) && g.Percent(65) {
+		return
+	}
 	if g.active == 0 && !g.repeats() && g.Flip() {
 		g.misbehave()
 	}
@@ -305,6 +316,14 @@ func (g *generator) decideBy(x *ir.Value) []edge {
 		x = g.firmly(func() *ir.Value { return g.binary(g.NearOp(ir.OpAnd), x, g.condition()) })
 	}
 	return g.branchOn(x)
+}
+
+// unreached writes code behind a branch that no thread takes.
+func (g *generator) unreached(write func()) {
+	edges := g.branchOn(g.firmly(func() *ir.Value { return g.truthAbout(g.soundInteger()) }))
+	g.enter(edges[1])
+	write()
+	g.join(edges[0], g.jump())
 }
 
 // hideBehindBranch uses v only where cond differs from bad.

@@ -69,6 +69,7 @@ type cursor struct {
 	scope  []*ir.Value // the values that may be used here, oldest first
 	active threads     // those that come here
 	loop   *loop       // the innermost
+	focus  *site       // if not nil, memory that each arm of a region should touch
 	depth  int         // of branches, loops and calls
 }
 
@@ -83,6 +84,9 @@ func newGenerator(d dice.Dice, config Config) *generator {
 		}
 	}
 	g.budget = g.Between(size/3, size+size/3) // observing the results adds the rest
+	if config.LLVM != 0 && g.Percent(20) {
+		g.budget /= 3 // a lone trigger, with inputs of its own
+	}
 	return g
 }
 
@@ -108,6 +112,9 @@ func (g *generator) program() *Program {
 
 	p := &Program{Module: g.module, Entry: g.fn.Func, Features: g.features}
 	for t := range g.alive.all {
+		for _, param := range g.fn.Params {
+			inputs[t].Args = append(inputs[t].Args, g.sample(g.fn, param, t).Clone())
+		}
 		p.Inputs = append(p.Inputs, inputs[t])
 	}
 	return p

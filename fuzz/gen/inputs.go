@@ -6,7 +6,10 @@ import (
 	"misfold/interp"
 )
 
-const bufferSize = 64
+const (
+	bufferSize = 64
+	maxParams  = 12
+)
 
 func (g *generator) entryParams() []*ir.Type {
 	params := append(make([]*ir.Type, 0, 12), g.ints...)
@@ -14,7 +17,7 @@ func (g *generator) entryParams() []*ir.Type {
 	if g.has(Floats) {
 		params = append(params, g.floats...)
 	}
-	for range g.Between(1, 3) {
+	for range g.Between(0, 2) {
 		params = append(params, dice.Pick(g.Dice, params...))
 	}
 	for range g.Weighted(4, 3, 1) {
@@ -28,42 +31,51 @@ func (g *generator) entryParams() []*ir.Type {
 	return params
 }
 
-// chooseInputs gives the entry's parameters their values on each thread.
+// chooseInputs gives the entry's first parameters their values on each thread. The arguments are read off at the end.
 func (g *generator) chooseInputs(count int) []interp.Input {
 	inputs := make([]interp.Input, count)
+	g.observersWrite = g.sometimes(Observers, 50)
 	for t := range inputs {
-		inputs[t] = interp.Input{Args: make([]interp.Value, len(g.fn.Params)), Seed: g.Bits(8) & 0xff}
-	}
-	var pointee *ir.Type
-	for i, p := range g.fn.Params {
-		if p.Type.IsPtr() {
-			if pointee == nil {
-				pointee = g.storableType()
-			}
-			g.chooseBuffer(inputs, p, pointee)
-		} else {
-			g.chooseArguments(p)
-		}
-		if last := count - 1; !p.Type.IsPtr() && g.sometimes(Poison, 25) {
-			g.fn.set(p, last, interp.PoisonOf(p.Type))
-		}
-		for t := range inputs {
-			inputs[t].Args[i] = g.sample(g.fn, p, t).Clone()
-		}
-		if g.has(Attributes) {
-			g.fn.Attrs = g.fn.Attrs.WithParam(i, g.trueAttributes(p))
-		}
-	}
-	if g.sometimes(Observers, 50) {
-		g.observersWrite = true
-		for t := range inputs {
+		if inputs[t].Seed = g.Bits(8) & 0xff; g.observersWrite {
 			inputs[t].Conduct = interp.Writes
 		}
 	}
 	if g.has(Observers | Assumes) {
 		inputs[count-1].Conduct |= interp.Exits
 	}
+	pointee := g.storableType()
+	for _, p := range g.fn.Params {
+		if p.Type.IsPtr() {
+			g.chooseBuffer(inputs, p, pointee)
+		} else {
+			g.chooseArguments(p)
+		}
+		g.describeParam(p)
+	}
 	return inputs
+}
+
+// newParam gives the entry one more parameter, which is a value that owes nothing to any other.
+// It gives nil in a helper, or when there are enough.
+func (g *generator) newParam(t *ir.Type) *ir.Value {
+	if g.fn.Func != g.module.Funcs[0] || len(g.fn.Params) >= maxParams || t.IsAggregate() || t.Scalar().IsPtr() {
+		return nil
+	}
+	p := g.fn.NewValue(ir.OpParam, t)
+	g.fn.SetParams(append(g.fn.Params, p))
+	here := g.cursor
+	g.active, g.loop = g.alive, nil
+	g.chooseArguments(p)
+	g.describeParam(p)
+	g.cursor = here
+	g.scope = append(g.scope, p)
+	return p
+}
+
+func (g *generator) describeParam(p *ir.Value) {
+	if g.has(Attributes) {
+		g.fn.Attrs = g.fn.Attrs.WithParam(int(p.Bits), g.trueAttributes(p))
+	}
 }
 
 func (g *generator) chooseArguments(p *ir.Value) {
@@ -76,6 +88,9 @@ func (g *generator) chooseArguments(p *ir.Value) {
 			for lane := range arg.Lanes {
 				g.chooseLane(lane, small)
 			}
+		}
+		if t >= usualInputs-1 && g.sometimes(Poison, 30) { // the others stay fit for compiled code
+			arg = interp.PoisonOf(p.Type)
 		}
 		g.fn.set(p, t, arg)
 	}

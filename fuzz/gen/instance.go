@@ -89,7 +89,7 @@ func (in *instance) variable(t *term) *ir.Value {
 	case t.amount:
 		v = in.shiftAmount(typ, in.bound...)
 	default:
-		v = in.valueBut(typ, in.bound...)
+		v = in.leaf(typ, in.bound...)
 	}
 	in.bound = append(in.bound, v)
 	return v

@@ -82,6 +82,17 @@ func (g *generator) resultType() *ir.Type {
 	return g.valueType()
 }
 
+// floatOfWidth is float, double or nil.
+func floatOfWidth(bits int) *ir.Type {
+	switch bits {
+	case 32:
+		return ir.Float
+	case 64:
+		return ir.Double
+	}
+	return nil
+}
+
 // isByteSized reports whether a scalar takes the same room, with no padding, under every layout.
 func isByteSized(t *ir.Type) bool { return t.Bits >= 8 && t.Bits <= 128 && t.Bits&(t.Bits-1) == 0 }
 

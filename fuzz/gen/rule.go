@@ -22,7 +22,7 @@ func (g *generator) rule() {
 	}
 	var operands []*ir.Value
 	recipe.Operand = func(t *ir.Type) *ir.Value {
-		v := g.valueBut(t, operands...)
+		v := g.leaf(t, operands...)
 		if t.IsPtr() {
 			v, _ = g.place(false)
 		}
@@ -39,6 +39,15 @@ func (g *generator) rule() {
 		return
 	}
 	g.limitShifts(draft, operands)
+	divides := slices.ContainsFunc(slices.Collect(draft.All()), func(v *ir.Value) bool { return v.Op.IsDivision() })
+	if divides && !g.repeats() && g.Percent(30) {
+		g.unreached(func() { g.adopt(draft) }) // there it is not mended
+	} else {
+		g.adopt(draft)
+	}
+}
+
+func (g *generator) adopt(draft *ir.Block) {
 	for v := range draft.All() {
 		if g.Percent(4) && v.Next == nil && !v.Op.IsCast() {
 			v.Flags = 0

@@ -69,6 +69,11 @@ func (g *generator) valueBut(t *ir.Type, others ...*ir.Value) *ir.Value {
 			return g.compare(x)
 		}
 	}
+	if g.Percent(40) {
+		if p := g.newParam(t); p != nil {
+			return p
+		}
+	}
 	x := g.pick(func(v *ir.Value) bool { return isArithmetic(v) && v.Type != t && v.Type.WithScalar(t.Scalar()) == t })
 	if x == nil {
 		x = g.pick(func(v *ir.Value) bool { return isArithmetic(v) && v.Type != t })
@@ -77,6 +82,29 @@ func (g *generator) valueBut(t *ir.Type, others ...*ir.Value) *ir.Value {
 		return g.Constant(t)
 	}
 	return g.convert(x, t)
+}
+
+// leaf is a value for a variable of a pattern. A wrong rewrite often shows only when one variable is poison
+// and the others are not.
+func (g *generator) leaf(t *ir.Type, others ...*ir.Value) *ir.Value {
+	if g.Percent(25) {
+		if p := g.newParam(t); p != nil {
+			return p
+		}
+	}
+	switch {
+	case !t.Scalar().IsInt() || !g.sometimes(Lies, 20):
+		return g.valueBut(t, others...)
+	case t.Scalar() == ir.I1:
+		return g.compare(g.overflowing(g.value(t.WithScalar(g.intType()))))
+	}
+	return g.overflowing(g.valueBut(t, others...))
+}
+
+// overflowing computes something from x that is likely to be poison on some threads.
+func (g *generator) overflowing(x *ir.Value) *ir.Value {
+	op := dice.Pick(g.Dice, ir.OpAdd, ir.OpSub, ir.OpMul)
+	return g.emit(g.b.Binary(op, x, g.seenIn(x)).With(dice.Pick(g.Dice, ir.NSW, ir.NUW)))
 }
 
 // operand is a second operand to go with x: another value, a constant, or now and then x itself.

@@ -70,7 +70,7 @@ func (g *generator) copyOf(old *ir.Value, done []replacement, vary bool) *ir.Val
 	for i, arg := range args {
 		if at := slices.IndexFunc(done, func(r replacement) bool { return r.old == arg }); at >= 0 {
 			args[i] = done[at].fresh
-		} else if !arg.IsConst() && !slices.Contains(g.scope, arg) {
+		} else if arg.IsInstr() && !slices.Contains(g.scope, arg) {
 			if g.budget > -8 {
 				args[i] = g.copyOf(arg, done, false)
 			}

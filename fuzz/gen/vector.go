@@ -12,6 +12,10 @@ func (g *generator) vector() *ir.Value { return g.pickOr(isVector, dice.Pick(g.D
 func (g *generator) shuffle() {
 	x := g.vector()
 	lanes := x.Type.Len
+	if lanes%2 == 0 && g.Percent(12) {
+		g.slice(x)
+		return
+	}
 	if g.Percent(20) {
 		lanes = dice.Pick(g.Dice, max(lanes/2, 1), min(lanes*2, maxLanes), dice.Pick(g.Dice, g.vectors...).Len)
 	}
@@ -20,6 +24,18 @@ func (g *generator) shuffle() {
 	case g.Percent(35):
 		g.shuffleTo(v, lanes)
 	case g.sometimes(MixedSizes, 30):
+		g.regroup(v)
+	}
+}
+
+// slice takes an aligned run of lanes.
+func (g *generator) slice(x *ir.Value) {
+	mask := make([]int, max(x.Type.Len/dice.Pick(g.Dice, 2, 2, 4), 1))
+	start := g.Below(x.Type.Len/len(mask)) * len(mask)
+	for i := range mask {
+		mask[i] = start + i
+	}
+	if v := g.emit(g.b.Shuffle(x, ir.Poison(x.Type), mask)); g.sometimes(MixedSizes, 80) {
 		g.regroup(v)
 	}
 }
@@ -101,7 +117,7 @@ func (g *generator) regroup(x *ir.Value) {
 	bits := layout.BitSize(x.Type)
 	lane := g.storableType()
 	switch {
-	case bits%lane.Bits == 0 && bits/lane.Bits <= maxLanes && lane != x.Type.Elem && g.Percent(65):
+	case bits%lane.Bits == 0 && bits/lane.Bits <= maxLanes && lane != x.Type.Elem && g.Flip():
 		g.cast(ir.OpBitCast, x, ir.Vector(bits/lane.Bits, lane))
 	case bits <= 128:
 		g.cast(ir.OpBitCast, x, ir.Int(bits))

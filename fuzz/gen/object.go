@@ -1,0 +1,127 @@
+package gen
+
+import (
+	"strconv"
+
+	"misfold/compiler/ir"
+	"misfold/fuzz/gen/dice"
+)
+
+func (g *generator) objectType() *ir.Type {
+	switch g.Weighted(4, 5, 2) {
+	case 0:
+		if t := g.valueType(); isByteSized(t.Scalar()) && t.Lanes()&(t.Lanes()-1) == 0 {
+			return t
+		}
+		return g.storableType()
+	case 1:
+		if g.sometimes(LongLoops, 70) {
+			return ir.Array(32, g.storableType())
+		}
+		return ir.Array(dice.Pick(g.Dice, 1, 2, 2, 4, 4, 8, 8, 16), g.storableType())
+	}
+	return g.aggregateType()
+}
+
+// naturalAlign is enough for t under any layout.
+func naturalAlign(t *ir.Type) uint64 { return min(layout.Align(t), 16) }
+
+func (g *generator) newObject(ref *ir.Value, t *ir.Type, align uint64) *object {
+	o := &object{ref: ref, typ: t, size: layout.Size(t), align: align}
+	g.addObject(o)
+	return o
+}
+
+func (g *generator) objectAlign(t *ir.Type) uint64 {
+	return max(naturalAlign(t), dice.Pick[uint64](g.Dice, 1, 1, 4, 8, 16, 16))
+}
+
+// newVariable adds a global. Unless it is constant or internal, the compiler cannot rely on its first value.
+func (g *generator) newVariable(t *ir.Type, constant bool) *object {
+	return g.defineVariable(g.Constant(t), constant)
+}
+
+func (g *generator) defineVariable(init *ir.Value, constant bool) *object {
+	v := g.module.NewVariable("g"+strconv.Itoa(len(g.module.Globals)), init.Type, init)
+	v.Align, v.Constant = g.objectAlign(init.Type), constant
+	o := g.newObject(v.Ref, init.Type, v.Align)
+	o.readOnly, g.numbers[v] = constant, o.number
+	if g.observersWrite && !constant {
+		return o // one of them may have changed it already
+	}
+	for t := range g.alive.all {
+		g.put(t, o, 0, g.sample(g.fn, init, t))
+	}
+	return o
+}
+
+// newLocal adds an uninitialised stack slot to the start of the function.
+func (g *generator) newLocal(t *ir.Type, align uint64) *object {
+	entry := g.fn.Entry()
+	alloca := ir.Builder{Block: entry, Next: entry.First}.Alloca(t, align)
+	o := g.newObject(alloca, t, align)
+	g.fn.fact(alloca).pointee = t
+	for thread := range g.alive.all {
+		g.fn.set(alloca, thread, g.allocate(alloca, thread))
+	}
+	g.budget--
+	return o
+}
+
+// someObject is a variable, or a local of this function. There are few, so that accesses meet.
+func (g *generator) someObject(writable bool) *object {
+	known := make([]*object, 0, 8)
+	for _, o := range g.objects {
+		if o.typ != nil && o.ref != nil && !o.private && !(writable && o.readOnly) && (o.ref.IsConst() || o.ref.Block.Func == g.fn.Func) {
+			known = append(known, o)
+		}
+	}
+	switch t := g.objectType(); {
+	case g.Below(1+3*len(known)*len(known)) > 0:
+		return dice.Pick(g.Dice, known...)
+	case g.sometimes(LargeFrames, 70):
+		return g.largeLocal()
+	case g.Percent(45):
+		o := g.newLocal(t, g.objectAlign(t))
+		if !g.sometimes(Undef, 40) {
+			g.initialise(o)
+		}
+		return o
+	case !writable && g.Percent(25):
+		o := g.newVariable(t, true)
+		o.ref.Global().Linkage = ir.Internal
+		return o
+	case g.Percent(15):
+		o := g.newVariable(t, false)
+		o.ref.Global().Linkage = ir.Internal
+		return o
+	default:
+		return g.newVariable(t, false)
+	}
+}
+
+// largeLocal takes frame offsets to the limits of the displacement fields. Its address is
+// shown to an observer, or it would not stay on the stack.
+func (g *generator) largeLocal() *object {
+	elem := g.storableType()
+	bytes := dice.Pick(g.Dice, 2048, 4096, 32768, 32768, 32768, 65536) + 8*g.Between(-24, 24)
+	o := g.newLocal(ir.Array(bytes/(elem.Bits/8), elem), 16)
+	g.show(o.ref)
+	return o
+}
+
+// initialise fills a local.
+func (g *generator) initialise(o *object) {
+	switch {
+	case o.typ.IsAggregate() && (o.typ.NumElements() > 4 || g.sometimes(MemoryIntrinsics, 40)):
+		g.fill(o.ref, ir.ConstBits(ir.I8, g.Word(8)), ir.ConstBits(ir.I32, o.size))
+	case !o.typ.IsAggregate() || g.sometimes(Aggregates, 60):
+		g.writeTo(o.ref, g.value(o.typ))
+	case g.Flip():
+		g.writeTo(o.ref, g.Constant(o.typ))
+	default:
+		for i := range o.typ.NumElements() {
+			g.writeTo(g.elementOf(o, i), g.value(o.typ.Element(i)))
+		}
+	}
+}

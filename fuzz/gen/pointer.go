@@ -1,0 +1,111 @@
+package gen
+
+import (
+	"misfold/compiler/ir"
+	"misfold/fuzz/gen/dice"
+)
+
+// elementOf is the address of element or field i of an object.
+func (g *generator) elementOf(o *object, i int) *ir.Value {
+	return g.offset(o.ref, layout.Offset(o.typ, i), o.typ.Element(i))
+}
+
+// offset is a pointer that lies some bytes after another, in the same object.
+func (g *generator) offset(base *ir.Value, bytes uint64, pointee *ir.Type) *ir.Value {
+	switch {
+	case bytes == 0:
+		return base
+	case base.IsConst() && g.Percent(70):
+		gep := ir.Expr(ir.OpGEP, ir.Ptr, base, ir.ConstBits(ir.I64, bytes))
+		gep.Elem, gep.Flags = ir.I8, g.SomeFlags(ir.InBounds)
+		return gep
+	}
+	return g.gep(pointee, ir.I8, base, ir.ConstBits(g.indexType(), bytes))
+}
+
+func (g *generator) indexType() *ir.Type { return dice.Pick(g.Dice, ir.I64, ir.I64, ir.I32) }
+
+func (g *generator) gep(pointee, elem *ir.Type, base *ir.Value, indices ...*ir.Value) *ir.Value {
+	v := g.b.GEP(elem, base, indices...)
+	if g.Percent(65) {
+		v.Flags = ir.InBounds
+	}
+	g.fn.fact(v).pointee = pointee
+	return g.emit(v)
+}
+
+// index is a number below n, of a type in which that is not negative.
+func (g *generator) index(n int) *ir.Value {
+	if n > 64 { // a few places at the ends, so that accesses meet
+		return ir.ConstInt(g.indexType(), int64(dice.Pick(g.Dice, g.Below(3), n-1-g.Below(3), n-1-g.Below(24))))
+	}
+	x := g.pick(func(v *ir.Value) bool {
+		return isScalarInteger(v) && width(v) >= 8 && g.fn.fact(v).below != 0 && g.isSound(v) && g.isBelow(v, uint64(n))
+	})
+	if x == nil || g.Percent(25) {
+		if g.Percent(60) {
+			return ir.ConstInt(g.indexType(), int64(g.Below(n)))
+		}
+		x = g.soundInteger()
+	}
+	return g.firmly(func() *ir.Value {
+		if x = g.limit(x, uint64(n)); width(x) < 8 || g.Percent(35) {
+			return g.resize(ir.OpZExt, x, g.indexType())
+		}
+		return x
+	})
+}
+
+func (g *generator) pointerOperation() {
+	p, t := g.place(false)
+	switch g.Weighted(4, 3, 2, 2, 1) {
+	case 0:
+		q, _ := g.place(false)
+		g.fn.fact(g.choose(g.condition(), p, q)).pointee = t
+	case 1:
+		g.stepPointer(p, t)
+	case 2:
+		q := g.stepPointer(p, t)
+		if g.Percent(25) {
+			p, q = g.cast(ir.OpPtrToInt, p, ir.I64), g.cast(ir.OpPtrToInt, q, ir.I64)
+		}
+		g.cmp(dice.Pick(g.Dice, ir.EQ, ir.NE, g.Pred(ir.Ptr).Unsigned()), p, q)
+	case 3:
+		g.throughMemory(p, t)
+	default:
+		g.cmp(dice.Pick(g.Dice, ir.EQ, ir.NE), g.choose(g.value(ir.I1), p, ir.Zero(ir.Ptr)), ir.Zero(ir.Ptr))
+	}
+}
+
+// stepPointer moves a pointer by a few elements either way, perhaps out of its object.
+func (g *generator) stepPointer(p *ir.Value, t *ir.Type) *ir.Value {
+	if !isByteSized(t) {
+		t = ir.I8
+	}
+	var steps *ir.Value
+	switch g.Weighted(3, 1, 1) {
+	case 0:
+		steps = ir.ConstInt(dice.Pick(g.Dice, ir.I64, ir.I32, ir.I8), dice.Pick[int64](g.Dice, 1, 1, 2, 3, -1, -2))
+	case 1:
+		steps = g.index(2)
+	default:
+		steps = g.firmly(func() *ir.Value { return g.cast(ir.OpSExt, g.condition(), g.machineInt()) })
+	}
+	q := g.gep(t, t, p, steps)
+	g.fn.fact(q).shaky = g.fn.fact(q).shaky || g.repeats()
+	return q
+}
+
+// throughMemory stores a pointer, or null, and loads it back.
+func (g *generator) throughMemory(p *ir.Value, pointee *ir.Type) {
+	slot := g.newLocal(ir.Ptr, 8)
+	slot.private = true
+	if g.sometimes(Lies, 30) {
+		p = g.choose(g.condition(), p, ir.Zero(ir.Ptr))
+	}
+	g.writeTo(slot.ref, p)
+	if g.Flip() {
+		g.statement()
+	}
+	g.fn.fact(g.readFrom(slot.ref, ir.Ptr)).pointee = pointee
+}
