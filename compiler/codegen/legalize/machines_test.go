@@ -44,7 +44,9 @@ var machines = []*machine{
 			}
 			return op.Op.IsBinary() && op.Op != ir.OpFRem || op.Intrinsic == ir.SMulHigh || op.Intrinsic == ir.UMulHigh
 		},
-		Shuffles: func(t *ir.Type, mask []int) bool { return t.Len <= 4 || slices.Max(mask) < t.Len },
+		Shuffles: func(t *ir.Type, mask []int) bool {
+			return t.Len <= 4 || slices.Max(mask) < t.Len || slices.Equal(mask, []int{0, 8, 1, 9, 2, 10, 3, 11})
+		},
 	}},
 	{"rich", little64, legalize.Rules{
 		WordBits: 64, Vectors: true, Half: true, HalfInFloat: true, VectorParts: legalize.Promoted,

@@ -110,8 +110,10 @@ func (e *expander) argumentPlace(call *ir.Value, i int, address *ir.Value) place
 	return p
 }
 
-// maxInlineAccesses is how many loads or stores of a register's size may stand for a call of memcpy or memset.
-const maxInlineAccesses = 8
+const (
+	maxInlineAccesses = 8    // loads or stores of a register's size that may stand for a call of memcpy or memset
+	maxDemandedInline = 4096 // bytes; beyond it even the .inline intrinsics make a call
+)
 
 // memoryIntrinsic does memcpy, memmove and memset.
 func (e *expander) memoryIntrinsic(call *ir.Value) {
@@ -124,7 +126,8 @@ func (e *expander) memoryIntrinsic(call *ir.Value) {
 	if e.rules.Vectors && (!sets || args[1].IsConst()) {
 		widest = registerBytes
 	}
-	inline := size.Op == ir.OpInt && size.Bits <= uint64(maxInlineAccesses*widest) && e.door.Allows(inlineMemory)
+	demanded := (id == ir.MemCpyInline || id == ir.MemSetInline) && size.Bits <= maxDemandedInline
+	inline := size.Op == ir.OpInt && (demanded || size.Bits <= uint64(maxInlineAccesses*widest) && e.door.Allows(inlineMemory))
 	switch {
 	case inline && sets:
 		e.fillInline(to, args[1], int(size.Bits), widest)

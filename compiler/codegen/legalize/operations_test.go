@@ -3,7 +3,9 @@ package legalize_test
 import (
 	"flag"
 	"fmt"
+	"math/rand/v2"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -68,6 +70,18 @@ func TestDivisionByConstants(t *testing.T) {
 	each(t, "udiv sdiv urem srem", "i8,i31,i32,i64,i128,<8 x i16>,<4 x i32>", func(t *testing.T, op, typ string) {
 		for _, divisor := range []int{1, 3, 7, 16, -2, -7, -128} {
 			judgeOperation(t, op+" T %x, "+splat(typ, divisor), typ, "T")
+		}
+	})
+}
+
+// A reciprocal that is too coarse first fails just below a large multiple of the divisor.
+func TestReciprocals(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	each(t, "udiv sdiv", "i31,i32,i64", func(t *testing.T, op, typ string) {
+		width, _ := strconv.Atoi(typ[1:])
+		for shift := 64 - width; shift < 63; shift += 2 {
+			text := "%q = OP T %x, D\n%multiple = mul T %q, D\n%below = sub T %multiple, 1\n%p = OP T %below, D\nadd T %p, %q"
+			judgeOperation(t, strings.NewReplacer("OP", op, "D", fmt.Sprint(int64(random.Uint64())>>shift|2)).Replace(text), typ, "T")
 		}
 	})
 }

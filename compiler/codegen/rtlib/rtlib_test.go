@@ -3,10 +3,13 @@ package rtlib_test
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/x448/float16"
 
 	"misfold/compiler/asm"
 	"misfold/compiler/codegen/legalize"
@@ -69,6 +72,26 @@ func TestHelpersDoWhatTheyStandFor(t *testing.T) {
 				t.Errorf("%+v, with the witness %+v", got, got.Witness)
 			}
 		})
+	}
+}
+
+// Every tie between two finite halves or bfloats, and the doubles next to it.
+func TestNarrowingRoundsOnce(t *testing.T) {
+	library := rtlib.Module(rtlib.ABI{Layout: ir.DefaultLayout})
+	program := interp.Load(library)
+	for name, value := range map[string]func(bits uint16) float64{
+		"__truncdfhf2": func(bits uint16) float64 { return float64(float16.Frombits(bits).Float32()) },
+		"__truncdfbf2": func(bits uint16) float64 { return float64(math.Float32frombits(uint32(bits) << 16)) },
+	} {
+		for bits := uint16(0); !math.IsInf(value(bits+1), 0); bits++ {
+			tie := (value(bits) + value(bits+1)) / 2
+			for x, want := range map[float64]uint16{math.Nextafter(tie, 0): bits, tie: bits + bits&1, math.Nextafter(tie, 2*tie): bits + 1} {
+				input := interp.Input{Args: []interp.Value{interp.Bits(ir.Double, math.Float64bits(x))}}
+				if got := program.Run(library.Func(name), input, interp.Options{}).Result.Uint64(); got != uint64(want) {
+					t.Fatalf("%s(%g) is %#x, not %#x", name, x, got, want)
+				}
+			}
+		}
 	}
 }
 

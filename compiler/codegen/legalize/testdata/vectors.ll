@@ -29,6 +29,16 @@ define <4 x i32> @shuffle_of_shuffle(<4 x i32> %x, <4 x i32> %y) {
   ret <4 x i32> %r
 }
 
+; Only one machine does the combined mask well.
+; sparse: shufflevector shufflevector ret
+; rich: shufflevector ret
+define <8 x i16> @awkward_combination(<8 x i16> %x, <8 x i16> %y) {
+  %a = shufflevector <8 x i16> %x, <8 x i16> poison, <8 x i32> <i32 7, i32 6, i32 5, i32 4, i32 3, i32 2, i32 1, i32 0>
+  %r = shufflevector <8 x i16> %a, <8 x i16> %y, <8 x i32> <i32 0, i32 8, i32 1, i32 9, i32 2, i32 10, i32 3, i32 11>
+  ret <8 x i16> %r
+}
+
+; sparse: shufflevector ret
 ; plant: splat-undef-lane on sparse
 define <4 x i32> @shuffle_of_splat(<4 x i32> %x) {
   %splat = shufflevector <4 x i32> %x, <4 x i32> poison, <4 x i32> <i32 poison, i32 2, i32 2, i32 2>
