@@ -210,9 +210,10 @@ var cInt = ir.Attrs{{Name: ir.SignExt}}
 func (e *expander) libcall(name string, t *ir.Type, args ...*ir.Value) *ir.Value {
 	signature := signatureOf(t, args)
 	callee := e.module.Lookup(name)
-	if callee == nil {
+	switch callee {
+	case nil:
 		callee = e.module.NewFunc(name, signature).Global
-	} else if callee == e.f.Global {
+	case e.f.Global:
 		e.refuse("an operation that needs " + name + " within " + name + " itself")
 	}
 	var attrs ir.AttrList
