@@ -202,7 +202,7 @@ func TestFloatRoundsOnce(t *testing.T) {
 		}
 		n := new(big.Int).SetUint64(random.Uint64()&^mask(39) | random.Uint64N(2))
 		want, _ = new(big.Float).SetInt(n).Float32()
-		if got := f.encode(f.fromInteger(n)); got != uint64(math.Float32bits(want)) {
+		if got := f.encode(f.fromInteger(FromBig(ir.I64, n), false)); got != uint64(math.Float32bits(want)) {
 			t.Fatalf("%s converts to %g, want %g", n, f.decode(got), want)
 		}
 	}

@@ -48,7 +48,7 @@ type instr struct {
 	args     int32  // where the rest are, in function.operands
 	first    int32  // edge of a terminator, or index of a getelementptr
 	count    int32  // indices of a getelementptr
-	imm      uint64 // alignment of a load or a store, less one; constant offset of a getelementptr
+	imm      uint64 // alignment of a load or a store, less one; constant offset of a getelementptr; mask of arithmetic
 	v        *ir.Value
 }
 
@@ -204,10 +204,15 @@ func (fn *function) shortcutFor(m *memory, in *instr) shortcut {
 			return narrow
 		}
 	case v.Op == ir.OpICmp && in.width <= 64, isNarrowInt(v.Args[0].Type) && (v.Op.IsIntBinary() || v.Op.IsCast()):
+		if in.imm = mask(in.width); v.Flags == 0 && spelledOut[v.Op] != none {
+			return spelledOut[v.Op]
+		}
 		return narrow
 	}
 	return none
 }
+
+var spelledOut = [ir.NumOps]shortcut{ir.OpAdd: add, ir.OpSub: subtract, ir.OpMul: multiply, ir.OpAnd: and, ir.OpXor: xor}
 
 // isBare reports whether a declaration says nothing about the values of its arguments and result.
 func isBare(f *ir.Func) bool {

@@ -117,7 +117,7 @@ func (a *alu) computeFloat(k *operation, out []Word, in []Value) {
 		}
 	case !k.to.IsFloat():
 		a.fromFloat(k, out, in)
-	case k.op == ir.OpUIToFP && k.flags.Has(ir.NNeg) && in[0].Big().Bit(k.width-1) != 0:
+	case k.op == ir.OpUIToFP && k.flags.Has(ir.NNeg) && in[0].Words[(k.width-1)/64].Bits>>((k.width-1)%64) != 0:
 		fill(out, Word{Flags: Poison})
 	default:
 		out[0] = a.rounded(k, in, classes)
@@ -142,12 +142,8 @@ func (a *alu) rounded(k *operation, in []Value, operands ir.FPClass) Word {
 	for i, arg := range in {
 		if arg.Type.IsFloat() {
 			x[i] = formatOf(arg.Type).decode(arg.Uint64())
-		} else if k.op == ir.OpUIToFP {
-			x[i] = f.fromInteger(arg.Big())
-		} else if k.op == ir.OpSIToFP {
-			x[i] = f.fromInteger(toSigned(arg.Big(), arg.Type.Bits))
 		} else {
-			x[i] = float64(saturate(toSigned(arg.Big(), arg.Type.Bits), 32, true).Int64())
+			x[i] = f.fromInteger(arg, k.op != ir.OpUIToFP)
 		}
 	}
 	result, precise := floatResult(k, f, x[0], x[1], x[2])
@@ -210,7 +206,7 @@ func floatResult(k *operation, f floatFormat, x, y, z float64) (result float64, 
 	case ir.FMA, ir.FMulAdd:
 		return f.fused(x, y, z), true
 	case ir.LdExp:
-		return math.Ldexp(x, int(y)), true
+		return math.Ldexp(x, int(min(max(y, math.MinInt16), math.MaxInt16))), true
 	case ir.MinNum, ir.MinimumNum, ir.MaxNum, ir.MaximumNum, ir.Minimum, ir.Maximum:
 		return extreme(k.id, x, y), true
 	case ir.Floor, ir.Ceil, ir.FTrunc, ir.Round, ir.Rint, ir.NearbyInt, ir.RoundEven:

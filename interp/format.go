@@ -110,6 +110,9 @@ func (f floatFormat) encode(x float64) uint64 {
 	if exponent > f.bias() {
 		return sign | f.infinity()
 	}
+	if f.width == 32 && exponent < f.bias() {
+		return uint64(math.Float32bits(float32(x)))
+	}
 	// Rounding up may carry into the exponent, and from there to infinity, which is as it should be.
 	exponent = max(exponent, 1-f.bias())
 	units := uint64(math.RoundToEven(math.Ldexp(math.Abs(x), f.fractionBits-exponent)))
@@ -117,9 +120,16 @@ func (f floatFormat) encode(x float64) uint64 {
 }
 
 // fromInteger is an integer rounded to the format's precision.
-func (f floatFormat) fromInteger(n *big.Int) float64 {
-	if n.BitLen() <= 53 {
-		return float64(n.Int64())
+func (f floatFormat) fromInteger(v Value, signed bool) float64 {
+	const exactly = 1 << 53
+	if n := v.Int64(); len(v.Words) == 1 && signed && -exactly <= n && n <= exactly {
+		return float64(n)
+	} else if len(v.Words) == 1 && !signed && v.Uint64() <= exactly {
+		return float64(v.Uint64())
+	}
+	n := v.Big()
+	if signed {
+		n = toSigned(n, v.Type.Bits)
 	}
 	x, _ := new(big.Float).SetPrec(uint(f.fractionBits + 1)).SetInt(n).Float64()
 	return x

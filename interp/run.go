@@ -14,7 +14,12 @@ type shortcut uint8
 
 const (
 	none shortcut = iota
-	narrow
+	narrow // any integer operation
+	add // these few are common enough to be spelled out, where they have no flags
+	subtract
+	multiply
+	and
+	xor
 	choose
 	copyPlain
 	offset
@@ -74,15 +79,40 @@ func (m *machine) run() {
 
 // sprint takes shortcuts for as long as it can.
 func (m *machine) sprint(fr *frame) {
-	code, r, pc, tier := fr.fn.code, fr.words, fr.pc, m.tier%numTiers
+	code, r, pc, tier := fr.fn.code, fr.words, fr.pc, m.tier
 loop:
 	for ; ; pc++ {
 		in := &code[pc]
 		x, y := &r[in.x], &r[in.y]
 		switch in.shortcut[tier] {
+		case add:
+			if !bothPlain(x, y) {
+				break loop
+			}
+			r[in.out] = Word{Bits: (x.Bits + y.Bits) & in.imm}
+		case subtract:
+			if !bothPlain(x, y) {
+				break loop
+			}
+			r[in.out] = Word{Bits: (x.Bits - y.Bits) & in.imm}
+		case multiply:
+			if !bothPlain(x, y) {
+				break loop
+			}
+			r[in.out] = Word{Bits: x.Bits * y.Bits & in.imm}
+		case and:
+			if !bothPlain(x, y) {
+				break loop
+			}
+			r[in.out] = Word{Bits: x.Bits & y.Bits}
+		case xor:
+			if !bothPlain(x, y) {
+				break loop
+			}
+			r[in.out] = Word{Bits: x.Bits ^ y.Bits}
 		case narrow:
 			z := &r[in.z]
-			if !x.isPlain() || !y.isPlain() || !z.isPlain() {
+			if !bothPlain(x, y) || !z.isPlain() {
 				break loop
 			}
 			result, sound := computeNarrow(&in.operation, x.Bits, y.Bits, z.Bits)
@@ -133,6 +163,10 @@ loop:
 		}
 	}
 	fr.pc = pc
+}
+
+func bothPlain(x, y *Word) bool {
+	return x.Unknown|y.Unknown|uint64(x.Object|y.Object|uint32(x.Flags|y.Flags)) == 0
 }
 
 func (m *machine) movePhis(e *edge, r []Word) {
