@@ -109,7 +109,7 @@ func (m *machine) open(o *Object, how ir.Access) {
 	if how == ir.Write {
 		if m.noteWrite(o); o.frozen {
 			m.spend(o.Size / 256)
-			o.contents, o.frozen = o.clone(), false
+			o.contents, o.frozen = m.clone(&o.contents), false
 		}
 	}
 	o.setLimits()

@@ -10,7 +10,7 @@ import (
 type alu struct {
 	*memory
 	chooser
-	usedUndef bool
+	madeNaN, negativeNaN bool
 
 	fn         *function // the running one, whose attributes bend arithmetic; may be nil
 	splitting  bool      // a source run takes the undef operands of this instruction from the tape
@@ -186,11 +186,9 @@ func (a *alu) compute(k *operation, out []Word, in []Value) {
 func (a *alu) pick(v Value) {
 	for lane := range v.Lanes {
 		for i := range lane.Words {
-			if w := &lane.Words[i]; w.Flags&Undef != 0 {
-				if a.usedUndef = true; w.Flags&twoValued == 0 {
-					w.Bits = w.Bits&^w.Unknown | a.choose(w.Unknown, lane.Type)
-					w.Flags |= twoValued
-				}
+			if w := &lane.Words[i]; w.Flags&(Undef|twoValued) == Undef {
+				w.Bits = w.Bits&^w.Unknown | a.choose(w.Unknown, lane.Type)
+				w.Flags |= twoValued
 			}
 		}
 	}

@@ -52,7 +52,8 @@ func (c *call) resultHas(name ir.AttrName) bool {
 
 func (m *machine) call(fr *frame, in *instr, operands []Value) {
 	v := in.v
-	c := &call{site: v, args: operands[1 : 1+len(v.CallArgs())]}
+	c := &m.pending
+	*c = call{site: v, args: operands[1 : 1+len(v.CallArgs())]}
 	name := m.resolveCallee(c, operands[0])
 	intrinsic := c.callee != nil && c.callee.library.intrinsic
 	if len(v.Bundles()) > 0 && !intrinsic && !m.exact {
@@ -91,6 +92,9 @@ func (m *machine) resolveCallee(c *call, pointer Value) (name string) {
 	if v.Args[0].Op == ir.OpAsm {
 		return "asm " + v.Args[0].Text()
 	}
+	if f := v.Callee(); f != nil {
+		return m.bind(c, f)
+	}
 	through, at := m.target(pointer, "a callee")
 	o := through.root
 	if allowed := v.Meta("callees"); allowed != nil && !slices.ContainsFunc(allowed.Ops, func(op *ir.Metadata) bool {
@@ -108,7 +112,11 @@ func (m *machine) resolveCallee(c *call, pointer Value) (name string) {
 	if f.ValueType != v.Elem && (!m.options.process || !passesTheSame(f, c)) {
 		inconclusive("a call with another signature than the callee's")
 	}
-	if c.callee = m.program.function(f); f.CallConv != v.CallConv() && !c.callee.library.intrinsic {
+	return m.bind(c, f)
+}
+
+func (m *machine) bind(c *call, f *ir.Func) (name string) {
+	if c.callee = m.program.function(f); f.CallConv != c.site.CallConv() && !c.callee.library.intrinsic {
 		undefined("a call with another convention than the callee's")
 	}
 	return f.Name

@@ -45,8 +45,8 @@ func newContents(size uint64) contents {
 	return contents{data: both[:size:size], state: both[size:]}
 }
 
-func (c *contents) clone() contents {
-	fresh := newContents(uint64(len(c.data)))
+func (m *memory) clone(c *contents) contents {
+	fresh := m.newContents(uint64(len(c.data)))
 	copy(fresh.data, c.data)
 	copy(fresh.state, c.state)
 	fresh.unknown, fresh.pieces = slices.Clone(c.unknown), slices.Clone(c.pieces)

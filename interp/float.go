@@ -175,7 +175,10 @@ func (a *alu) floatWord(f floatFormat, x float64) Word {
 	case !math.IsNaN(x):
 		return Word{Bits: f.encode(x)}
 	case a.exact:
-		return Word{Bits: f.quietNaN() | f.sign()*bit(a.flip())}
+		if !a.madeNaN { // one choice serves the whole run, so that NaNs do not multiply the tapes
+			a.madeNaN, a.negativeNaN = true, a.flip()
+		}
+		return Word{Bits: f.quietNaN() | f.sign()*bit(a.negativeNaN)}
 	}
 	return f.someNaN()
 }

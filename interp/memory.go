@@ -3,7 +3,9 @@ package interp
 import (
 	"cmp"
 	"fmt"
+	"math/bits"
 	"slices"
+	"strconv"
 
 	"misfold/compiler/ir"
 	"misfold/interp/libc"
@@ -95,6 +97,9 @@ type memory struct {
 	serial  uint64
 	next    uint64 // address
 	spare   int64  // bytes that may still be allocated
+
+	spareObjects []Object
+	spareBytes   []byte
 }
 
 func globalID(g *ir.Global) uint32 { return uint32(firstGlobal + g.ID) }
@@ -129,18 +134,58 @@ func (m *memory) newBuffer(number int) *Object {
 		}
 		return m.object(globalID(g))
 	}
-	o := &Object{Kind: BufferObject, Name: bufferName(number), Buffer: number, Unique: true, Shared: true, Size: b.Size,
-		id: uint32(number), align: BufferAlign, address: b.Address, made: b, constant: b.ReadOnly}
-	o.root = o
-	return o
+	return m.newObject(Object{Kind: BufferObject, Name: bufferName(number), Buffer: number, Unique: true, Shared: true, Size: b.Size,
+		id: uint32(number), align: 1 << bits.TrailingZeros64(b.Address|BufferAlign), address: b.Address, made: b, constant: b.ReadOnly})
 }
 
 // A declaration of no size stands for a variable of this many bytes.
 const unsizedGlobal = 256
 
 func (m *memory) newGlobal(g *ir.Global) *Object {
+	prototype := &m.program.prototypes[g.ID]
+	if *prototype == nil {
+		*prototype = m.prototype(g)
+	}
+	o := m.newObject(**prototype)
+	for i := range m.input.Buffers {
+		if b := &m.input.Buffers[i]; b.Overrides && b.Global == g.Name {
+			o.made = b
+		}
+	}
+	return o
+}
+
+// Objects, and the bytes of small ones, are cut from slabs of these sizes.
+const (
+	objectSlab = 4
+	byteSlab   = 256
+)
+
+func (m *memory) newObject(o Object) *Object {
+	if len(m.spareObjects) == 0 {
+		m.spareObjects = make([]Object, objectSlab)
+	}
+	fresh := &m.spareObjects[0]
+	*fresh, m.spareObjects = o, m.spareObjects[1:]
+	fresh.root = fresh
+	return fresh
+}
+
+func (m *memory) newContents(size uint64) contents {
+	if size > byteSlab/4 {
+		return newContents(size)
+	}
+	if uint64(len(m.spareBytes)) <= 2*size {
+		m.spareBytes = make([]byte, byteSlab)
+	}
+	both := m.spareBytes
+	m.spareBytes = both[2*size:]
+	return contents{data: both[:size:size], state: both[size : 2*size : 2*size]}
+}
+
+// prototype is a global's object at the start of any run.
+func (m *memory) prototype(g *ir.Global) *Object {
 	o := &Object{Kind: CodeObject, Global: g.Name, Size: 1, id: globalID(g), align: max(g.Align, 1), origin: g.Ref}
-	o.root = o
 	if g.Name != "" {
 		o.Name, o.Unique = "@"+g.Name, g.UnnamedAddr != "unnamed_addr"
 	}
@@ -153,11 +198,6 @@ func (m *memory) newGlobal(g *ir.Global) *Object {
 	}
 	if g.Align == 0 {
 		o.align = m.defaultAlign(g)
-	}
-	for i, b := range m.input.Buffers {
-		if b.Overrides && b.Global == g.Name {
-			o.made = &m.input.Buffers[i]
-		}
 	}
 	return o
 }
@@ -185,13 +225,12 @@ func (m *memory) named(name string) *Object {
 	if name == "" || m.program == nil {
 		return nil
 	}
-	if g := m.program.module.Lookup(name[1:]); name[0] == '@' && g != nil && g.Kind <= ir.Function {
-		return m.object(globalID(g))
-	}
-	for i, b := range m.input.Buffers {
-		if b.Global == "" && name == bufferName(i+1) {
-			return m.object(uint32(i + 1))
+	if name[0] == '@' {
+		if g := m.program.module.Lookup(name[1:]); g != nil && g.Kind <= ir.Function {
+			return m.object(globalID(g))
 		}
+	} else if n, err := strconv.Atoi(name[1:]); err == nil && n <= len(m.input.Buffers) {
+		return m.object(uint32(n))
 	}
 	return nil
 }
@@ -217,7 +256,7 @@ func (m *memory) add(o *Object) *Object {
 }
 
 func (m *memory) allocate(kind ObjectKind, size, align uint64, origin *ir.Value) *Object {
-	return m.add(&Object{Kind: kind, Size: size, align: max(align, 1), origin: origin})
+	return m.add(m.newObject(Object{Kind: kind, Size: size, align: max(align, 1), origin: origin}))
 }
 
 func (m *memory) release(o *Object) {
@@ -232,7 +271,7 @@ func (m *memory) release(o *Object) {
 
 func (m *memory) noteWrite(o *Object) {
 	if o.Shared && !o.written {
-		m.changed = append(m.changed, o)
+		m.changed = append(slices.Grow(m.changed, max(8-len(m.changed), 0)), o)
 	}
 	o.written = true
 }
@@ -258,7 +297,7 @@ func (m *memory) initial(o *Object) contents {
 	case o.Kind == GlobalObject:
 		return m.initialGlobal(o.origin.Global(), o.Size)
 	}
-	c := newContents(o.Size)
+	c := m.newContents(o.Size)
 	c.mark(0, o.Size, Undef)
 	return c
 }
@@ -385,7 +424,8 @@ func (m *memory) region(o *Object) Region {
 }
 
 // changes is a snapshot of the shared objects that were written.
-func (m *memory) changes() (s Snapshot) {
+func (m *memory) changes() Snapshot {
+	s := make(Snapshot, 0, len(m.changed))
 	for _, o := range m.changed {
 		s = append(s, m.region(o))
 	}

@@ -50,7 +50,6 @@ type Outcome struct {
 
 	Steps      int64 // instructions executed
 	ChoiceBits int   // read from the tape; with none, every tape gives this outcome
-	UsedUndef  bool  // a target run chose a value for undef
 	Restrained bool  // a caller's attributes held back a function without a body; see Options.Unrestrained
 	Recorded   bool  // comes from compiled code, through a Recorder
 

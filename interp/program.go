@@ -9,12 +9,13 @@ import (
 // Program is a module that is ready to run. It decodes each function once, when it is first called,
 // so the module must not change afterwards. It serves one goroutine at a time.
 type Program struct {
-	module   *ir.Module
-	globals  []*ir.Global // by ID, as are the next two
-	funcs    []*function
-	initials [2][]*contents // of source and of target runs
-	shared   []*ir.Global   // the variables that a function without a body can write
-	idle     *machine       // its stacks serve the next run
+	module     *ir.Module
+	globals    []*ir.Global // by ID, as are the next three
+	funcs      []*function
+	prototypes []*Object
+	initials   [2][]*contents // of source and of target runs
+	shared     []*ir.Global   // the variables that a function without a body can write
+	idle       *machine       // its stacks serve the next run
 
 	hasConstructors bool
 }
@@ -22,7 +23,7 @@ type Program struct {
 // Load prepares a module. It never changes it.
 func Load(m *ir.Module) *Program {
 	n := m.NumGlobals()
-	p := &Program{module: m, globals: make([]*ir.Global, n), funcs: make([]*function, n)}
+	p := &Program{module: m, globals: make([]*ir.Global, n), funcs: make([]*function, n), prototypes: make([]*Object, n)}
 	both := make([]*contents, 2*n)
 	p.initials = [2][]*contents{both[:n], both[n:]}
 	for g := range m.All() {
@@ -108,6 +109,7 @@ type machine struct {
 
 	frames  []frame
 	top     *frame
+	pending call // the one being made
 	allocas []*Object
 	args    []Value // scratch for operands
 	moved   []Word  // scratch for phis
@@ -184,7 +186,8 @@ func (m *machine) start(f *ir.Func, args []Value) {
 	if f.IsDeclaration() {
 		unsupported("the function has no body")
 	}
-	m.enter(&call{callee: m.program.function(f), args: args})
+	m.pending = call{callee: m.program.function(f), args: args}
+	m.enter(&m.pending)
 	m.run()
 }
 
@@ -199,7 +202,7 @@ func (m *machine) conclude(stopped *stop) *Outcome {
 	for len(m.frames) > 0 {
 		m.pop()
 	}
-	out.Steps, out.ChoiceBits, out.UsedUndef = m.options.Fuel-m.fuel, m.used, m.usedUndef
+	out.Steps, out.ChoiceBits = m.options.Fuel-m.fuel, m.used
 	m.program.idle = m
 	return out
 }

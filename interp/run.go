@@ -13,9 +13,9 @@ import (
 type shortcut uint8
 
 const (
-	none shortcut = iota
-	narrow // any integer operation
-	add // these few are common enough to be spelled out, where they have no flags
+	none   shortcut = iota
+	narrow          // any integer operation
+	add             // these few are common enough to be spelled out, where they have no flags
 	subtract
 	multiply
 	and

@@ -114,7 +114,9 @@ const (
 	mostPaths     = 32 // through the source on one input
 	leastCases    = 256
 	casesPerInput = 128 // of the budget
-	mostTapeBits  = 4   // up to here, all of a target's choices are tried
+	fewTapeBits   = 1   // these two stand in for the next two where there is no budget
+	fewMixedTapes = 1
+	mostTapeBits  = 4 // up to here, all of a target's choices are tried
 	mixedTapes    = 4
 
 	// A target gets this much more fuel than its source used, and before it is said to hang, far more.
@@ -276,15 +278,19 @@ func (c *checker) runTarget(in interp.Input, paths []*interp.Outcome) (runs []ta
 		add(tape)
 	}
 	add(interp.Tape{})
+	tapeBits, mixed := mostTapeBits, uint64(mixedTapes)
+	if c.options.Budget == 0 {
+		tapeBits, mixed = fewTapeBits, fewMixedTapes
+	}
 	switch first := runs[len(runs)-1]; {
 	case !first.Ending.IsDefined():
-	case first.ChoiceBits <= mostTapeBits:
+	case first.ChoiceBits <= tapeBits:
 		for n := uint64(1); n < 1<<first.ChoiceBits; n++ {
 			add(interp.Tape{Kind: interp.Counted, N: n})
 		}
 	default:
 		add(interp.Tape{Kind: interp.Ones})
-		for i := range uint64(mixedTapes) {
+		for i := range mixed {
 			add(interp.Tape{Kind: interp.Mixed, N: uint64(c.result.Tried)*mixedTapes + i})
 		}
 	}
