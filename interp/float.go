@@ -3,6 +3,7 @@ package interp
 import (
 	"math"
 	"math/big"
+	"slices"
 
 	"misfold/compiler/ir"
 )
@@ -147,6 +148,10 @@ func (a *alu) rounded(k *operation, in []Value, operands ir.FPClass) Word {
 		}
 	}
 	result, precise := floatResult(k, f, x[0], x[1], x[2])
+	if i := slices.IndexFunc(x[:], math.IsNaN); i >= 0 && a.exact && math.IsNaN(result) {
+		// Most processors pass a NaN on, so a witness that does the same can be seen on them too.
+		return Word{Bits: f.encode(x[i]) | f.quietBit()}
+	}
 	w := a.floatWord(f, result)
 	cover := func(other float64) {
 		lane := []Word{w}

@@ -36,7 +36,7 @@ func Explain(source, target Side, w *Witness, formatInstr func(*ir.Value) string
 	if o.ChoiceBits > 0 {
 		fmt.Fprintf(&text, "  with choices %s\n", w.Tape)
 	}
-	fmt.Fprintf(&text, "\nDifference in the %s\n  Source: %s\n  Target: %s\n", w.Mismatch.Where, w.Mismatch.Expected, w.Mismatch.Actual)
+	fmt.Fprintf(&text, "\nDifference: %s\n  Source: %s\n  Target: %s\n", w.Mismatch.Where, w.Mismatch.Expected, w.Mismatch.Actual)
 	return text.String()
 }
 
