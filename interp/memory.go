@@ -388,7 +388,7 @@ func (m *memory) locate(w Word) Word {
 func (m *memory) snapshot(s Snapshot, words []Word, deep bool) Snapshot {
 	include := func(id uint32, evenShared bool) {
 		o := m.object(id).root
-		if _, found := s.Find(o); !found && (evenShared || !o.Shared) && o.Kind != CodeObject && !o.dead && !o.dormant &&
+		if _, found := s.Find(o); !found && (evenShared || !o.Shared) && o.Kind != CodeObject && !o.dead && !o.dormant && !o.barred &&
 			(o.data != nil || o.Size <= largestUnread) && len(s) < mostRegions+len(m.changed) {
 			s = append(s, m.region(o))
 		}

@@ -166,6 +166,9 @@ func (c *checker) leaveOpen(text string, ending interp.Ending) {
 func (c *checker) run(side Side, in interp.Input, options interp.Options) *interp.Outcome {
 	o := side.run(in, options)
 	c.steps += o.Steps
+	for _, arg := range in.Args {
+		c.steps += int64(len(arg.Words))
+	}
 	return o
 }
 

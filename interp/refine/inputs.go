@@ -37,6 +37,7 @@ type maker struct {
 	in    interp.Input
 	tame  bool           // this input keeps to small numbers and roomy buffers, so that loops end and accesses succeed
 	lanes []interp.Value // of this input so far
+	pointers []interp.Word // those of them that point at a fresh buffer
 }
 
 func newMaker(choice Choice, funcs []*ir.Func) *maker {
@@ -91,7 +92,7 @@ func (m *maker) numbered(n uint64) (in interp.Input) {
 
 // input makes number i of a series. Any few in a row differ in kind.
 func (m *maker) input(i int) interp.Input {
-	m.in, m.lanes, m.tame = interp.Input{}, m.lanes[:0], i%3 == 0
+	m.in, m.lanes, m.pointers, m.tame = interp.Input{}, m.lanes[:0], m.pointers[:0], i%3 == 0
 	for j, p := range m.f.Params {
 		m.in.Args = append(m.in.Args, m.value(p.Type, m.f.Attrs.Param(j)))
 	}
@@ -222,10 +223,9 @@ func (m *maker) pointer(t *ir.Type, attrs ir.Attrs) interp.Word {
 			needed = max(needed, min(m.layout.Size(a.Type), vastBuffer))
 		}
 	}
-	earlier := slices.DeleteFunc(slices.Clone(m.lanes), func(v interp.Value) bool { return !v.Type.IsPtr() || v.Words[0].Object == 0 })
 	switch wild := !m.tame; {
-	case len(earlier) > 0 && (!m.hasRoom() || m.oneIn(4) && (wild || m.oneIn(2))):
-		w := pick(m, earlier...).Words[0]
+	case len(m.pointers) > 0 && (!m.hasRoom() || m.oneIn(4) && (wild || m.oneIn(2))):
+		w := pick(m, m.pointers...)
 		w.Bits += ir.AlignUp(uint64(pick(m, 0, 0, 0, 0, 1, 2, 4, 4, 8, 8, 16, -1, -4, -8, m.small())), align)
 		return w
 	case wild && m.oneIn(8) || !m.hasRoom():
@@ -239,7 +239,9 @@ func (m *maker) pointer(t *ir.Type, attrs ir.Attrs) interp.Word {
 	}
 	before, after := m.room(needed)
 	before = ir.AlignUp(before, align)
-	return interp.Word{Bits: before, Object: m.addBuffer(interp.Buffer{Size: before + after}, 0)}
+	w := interp.Word{Bits: before, Object: m.addBuffer(interp.Buffer{Size: before + after}, 0)}
+	m.pointers = append(m.pointers, w)
+	return w
 }
 
 // room is how many bytes a fresh buffer has before and after the pointer into it.
