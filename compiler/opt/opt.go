@@ -40,7 +40,7 @@ func O2() Pipeline {
 		// Loops.
 		loop.Rotate, loop.LICM, loop.IndVars, loop.Unroll,
 		// Redundancy, some of it brought out by unrolling.
-		memory.SROA, flow.SimplifyCFG, scalar.GVN, scalar.GVNHoist, memory.MemCpyOpt, instcombine.Pass, flow.JumpThreading,
+		flow.SimplifyCFG, scalar.GVN, memory.SROA, scalar.GVNHoist, memory.MemCpyOpt, instcombine.Pass, flow.JumpThreading,
 		scalar.CorrelatedPropagation, memory.DSE, scalar.Reassociate, loop.LICM,
 		// Clean up.
 		scalar.ADCE, flow.SimplifyCFG, instcombine.Pass, ipo.GlobalDCE,

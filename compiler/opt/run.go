@@ -1,6 +1,7 @@
 package opt
 
 import (
+	"cmp"
 	"slices"
 
 	"misfold/compiler/door"
@@ -20,7 +21,10 @@ func (p Pipeline) Run(m *ir.Module, options Options) error {
 	if options.Door == nil {
 		options.Door = &door.Door{}
 	}
-	r := runner{Module: pass.NewModule(m, options.Door), changedIn: make([]int, m.NumGlobals())}
+	r := runner{Module: pass.NewModule(m, options.Door), funcs: make([]funcState, m.NumGlobals())}
+	for f := range m.Definitions() {
+		r.funcs[f.ID].numBlocks = f.NumBlocks()
+	}
 	for step, current := range p {
 		before := r.Fired
 		r.run(current, step, lastIndex(p[:step], current))
@@ -44,27 +48,62 @@ func lastIndex(p Pipeline, wanted *pass.Pass) int {
 
 type runner struct {
 	*pass.Module
-	changedIn []int // for each function, by ID, the last step that changed it
+	funcs []funcState // by ID; no pass adds a definition
+}
+
+type funcState struct {
+	changedIn int // the last step that changed it
+	numBlocks int // at that time
 }
 
 func (r *runner) run(p *pass.Pass, step, previous int) {
 	if p.OnModule != nil {
 		before := r.Fired
 		if p.OnModule(r.Module); r.Fired != before {
-			r.changedIn = slices.Repeat([]int{step}, r.NumGlobals())
+			for f := range r.Definitions() {
+				r.changed(f, step)
+			}
 		}
 		return
 	}
 	for f := range r.Definitions() {
-		if r.changedIn[f.ID] <= previous || !pass.MayOptimize(f) {
+		if r.funcs[f.ID].changedIn <= previous || !pass.MayOptimize(f) {
 			continue
 		}
 		before := r.Fired
 		if p.OnFunc(r.Context(f)); r.Fired != before {
-			r.changedIn[f.ID] = step
-			compact(f)
+			r.changed(f, step)
 		}
 	}
+}
+
+func (r *runner) changed(f *ir.Func, step int) {
+	placeNewBlocks(f, r.funcs[f.ID].numBlocks)
+	compact(f)
+	r.funcs[f.ID] = funcState{step, f.NumBlocks()}
+}
+
+// placeNewBlocks moves the blocks from some ID on, which are last, to where a reader expects them:
+// after the older block that precedes them in reverse postorder.
+func placeNewBlocks(f *ir.Func, firstNew int) {
+	if f.Blocks[len(f.Blocks)-1].ID < firstNew {
+		return
+	}
+	type place struct{ after, rank int }
+	places, anchor := make([]place, f.NumBlocks()), 0
+	for i, b := range f.Blocks {
+		places[b.ID].after = i
+	}
+	for rank, b := range f.ReversePostorder() {
+		if b.ID < firstNew {
+			anchor = places[b.ID].after
+		} else {
+			places[b.ID] = place{anchor, rank}
+		}
+	}
+	slices.SortFunc(f.Blocks, func(a, b *ir.Block) int {
+		return cmp.Or(places[a.ID].after-places[b.ID].after, places[a.ID].rank-places[b.ID].rank)
+	})
 }
 
 // compact keeps the side tables of later passes in proportion to the function.

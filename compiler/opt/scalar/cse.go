@@ -70,10 +70,11 @@ func (e *eliminator) visit(v *ir.Value) {
 		}
 		return
 	}
-	if len(v.Users) == 0 {
-		return
+	var simpler *ir.Value
+	if len(v.Users) > 0 {
+		simpler = fold.Simplify(v, e.values)
 	}
-	switch simpler := fold.Simplify(v, e.values); {
+	switch {
 	case simpler != nil:
 		if e.Allows(e.rewrites.simplify) {
 			if v.ReplaceUses(simpler); v.IsDead() {
