@@ -69,7 +69,7 @@ func ArgAccess(call *ir.Value, i int) ir.Access {
 	return access
 }
 
-// Touches is what v may do to the memory that the module can reach. Ordering other accesses counts as both.
+// Touches is what v may do to memory. Ordering other accesses counts as both.
 func Touches(v *ir.Value) (access ir.Access) {
 	if v.Op.IsPure() {
 		return ir.NoAccess
@@ -88,10 +88,10 @@ func Touches(v *ir.Value) (access ir.Access) {
 			access |= ArgAccess(v, i)
 		}
 	}
-	return access | ambientAccess(v)
+	return access | ambientAccess(v) | v.CallEffects().With(ir.ArgMem, ir.NoAccess).Anywhere()
 }
 
-// ambientAccess is what a call may do to reachable memory other than through its arguments.
+// ambientAccess is what a call may do to the memory that the module can reach, other than through its arguments.
 func ambientAccess(call *ir.Value) ir.Access {
 	if IsMemIntrinsic(call) && !IsPlainMemIntrinsic(call) || call.Args[0].Op == ir.OpAsm {
 		return ir.ReadWrite

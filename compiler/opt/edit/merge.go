@@ -179,9 +179,9 @@ func promisesDefined(attrs ir.AttrList) bool {
 	return attrs.Ret.Has(ir.NoUndef) || slices.ContainsFunc(attrs.Params, func(as ir.Attrs) bool { return as.Has(ir.NoUndef) })
 }
 
-// IsFunctionOfMemory reports whether a call's result depends on nothing but its operands and the memory
-// that the module can reach, and whether it does nothing else, except perhaps not return.
+// IsFunctionOfMemory reports whether a call's result depends on nothing but its operands and memory,
+// and whether it does nothing else, except perhaps not return.
 func IsFunctionOfMemory(v *ir.Value) bool {
-	return v.Op == ir.OpCall && !v.Type.IsVoid() && !v.MayWrite() && v.CallEffects().At(ir.InaccessibleMem) == ir.NoAccess &&
-		v.Args[0].Op != ir.OpAsm && len(v.Bundles()) == 0 && v.RetAttr(ir.NoAlias) == nil && Copyable(v)
+	return v.Op == ir.OpCall && !v.Type.IsVoid() && !v.MayWrite() && v.Args[0].Op != ir.OpAsm &&
+		len(v.Bundles()) == 0 && v.RetAttr(ir.NoAlias) == nil && Copyable(v)
 }

@@ -181,7 +181,7 @@ func (h *hoister) stops(other, v *ir.Value) bool {
 	case v.Op == ir.OpStore:
 		return h.memory().Effect(other, h.memory().Of(v)) != ir.NoAccess
 	}
-	return hasIdentity(v) && (other.Op == ir.OpAlloca || other.MayRead() || other.MayWrite() || alias.Touches(other) != ir.NoAccess)
+	return hasIdentity(v) && (other.Op == ir.OpAlloca || alias.Touches(other) != ir.NoAccess)
 }
 
 func (h *hoister) readsLaterWrite(reader *ir.Value) bool {
