@@ -7,6 +7,7 @@ import (
 var (
 	logicRewrite       = stage.Rewrite("select-to-logic")
 	delayRewrite       = stage.Rewrite("delay-step")
+	testAfterRewrite   = stage.Rewrite("test-after-step")
 	splitBranchRewrite = stage.Rewrite("split-branch")
 )
 
@@ -35,6 +36,9 @@ func (s *Selector) delayStep(phi, step *ir.Value) {
 	if step.Op != ir.OpAdd && step.Op != ir.OpGEP || step.Args[0] != phi || len(phi.Users)+len(step.Users) > fewUsers {
 		return
 	}
+	if step.Op == ir.OpAdd && step.Args[1].Op == ir.OpInt {
+		s.testAfterStep(phi, step)
+	}
 	place := step.Block.Last
 	for _, user := range step.Users {
 		if user.Block == step.Block && user.Op != ir.OpPhi && user.Precedes(place) {
@@ -43,6 +47,20 @@ func (s *Selector) delayStep(phi, step *ir.Value) {
 	}
 	if place != step.Next && len(phi.Users) > 1 && s.Allows(delayRewrite) {
 		step.MoveBefore(place)
+	}
+}
+
+// testAfterStep lets the branch that ends a step's block compare the new value with a constant, in place of the old.
+func (s *Selector) testAfterStep(phi, step *ir.Value) {
+	br := step.Block.Last
+	if !IsTwoWay(br) {
+		return
+	}
+	test := br.Args[0]
+	if test.Op == ir.OpICmp && test.Pred.IsEquality() && test.HasOneUse() && test.Args[0] == phi &&
+		test.Args[1].Op == ir.OpInt && s.Allows(testAfterRewrite) {
+		test.SetArgs(step, ir.ConstBits(phi.Type, test.Args[1].Bits+step.Args[1].Bits))
+		test.MoveBefore(br)
 	}
 }
 
