@@ -40,9 +40,16 @@ func (g *generator) newHelper() *function {
 	} else if g.Percent(12) {
 		result = ir.Void
 	}
+	if result.IsAggregate() && g.Flip() {
+		attrs.Params = slices.Insert(attrs.Params, 0, ir.Attrs{{Name: ir.SRet, Type: result}})
+		params, result = slices.Insert(params, 0, ir.Ptr), ir.Void
+	}
 	attrs.Ret = g.extension(result)
 	if g.Percent(60) || g.has(ByVal) {
 		attrs.Func = ir.Attrs{{Name: ir.NoInline}}
+		if g.sometimes(Attributes, 12) {
+			attrs.Func = append(attrs.Func, ir.Attr{Name: dice.Pick(g.Dice, ir.OptNone, ir.Convergent, ir.NoDuplicate)})
+		}
 	}
 	fn := g.declareHelper(ir.Signature(result, params, g.sometimes(Varargs, 30)), attrs)
 	if g.sometimes(Conventions, 60) && !fn.ValueType.Variadic {
@@ -66,6 +73,8 @@ func (g *generator) declareHelper(signature *ir.Type, attrs ir.AttrList) *functi
 		if byVal := attrs.Param(i).Get(ir.ByVal); byVal != nil {
 			fn.copies[i] = g.newObject(nil, byVal.Type, attrs.Param(i).Get(ir.AlignAttr).Int)
 			fn.fact(p).pointee = byVal.Type
+		} else if sret := attrs.Param(i).Get(ir.SRet); sret != nil {
+			fn.fact(p).pointee = sret.Type
 		}
 	}
 	return fn
@@ -96,7 +105,7 @@ func (g *generator) extension(t *ir.Type) ir.Attrs {
 func (g *generator) call(callee *function) {
 	args := g.arguments(callee)
 	target, callees := callee.Ref, []*function{callee}
-	if g.sometimes(IndirectCalls, 50) {
+	if g.sometimes(Indirection, 50) {
 		target, callees = g.indirectly(callee)
 	}
 	call := g.b.CallIndirect(callee.ValueType, target, args...)
@@ -115,7 +124,7 @@ func (g *generator) call(callee *function) {
 func passingAttributes(fn *function) ir.AttrList {
 	attrs := ir.AttrList{Ret: fn.Attrs.Ret}
 	for i, param := range fn.Attrs.Params {
-		if param.Has(ir.ByVal) || param.Has(ir.SignExt) || param.Has(ir.ZeroExt) {
+		if param.Has(ir.ByVal) || param.Has(ir.SRet) || param.Has(ir.SignExt) || param.Has(ir.ZeroExt) {
 			attrs = attrs.WithParam(i, param.Without(ir.Range, ir.NoUndef))
 		}
 	}
@@ -130,12 +139,15 @@ func (g *generator) arguments(callee *function) []*ir.Value {
 			o := g.newLocal(own.typ, max(own.align, naturalAlign(own.typ)))
 			g.initialise(o)
 			args[i] = o.ref
+		case callee.Attrs.Param(i).Has(ir.SRet):
+			t := callee.fact(p).pointee
+			args[i] = g.newVariable(t, false).ref
 		case p.Type.IsPtr():
 			args[i] = g.pointerArgument(callee.fact(p))
-		case i > 0 && g.Percent(20):
-			args[i] = g.Constant(p.Type)
-		case i == 0:
+		case p == steering(callee):
 			args[i] = g.firmly(func() *ir.Value { return g.convert(g.soundInteger(), p.Type) })
+		case g.Percent(20):
+			args[i] = g.Constant(p.Type)
 		default:
 			args[i] = g.value(p.Type)
 		}
@@ -144,6 +156,11 @@ func (g *generator) arguments(callee *function) []*ir.Value {
 		args = append(args, g.extraArguments()...)
 	}
 	return args
+}
+
+// steering is the parameter that is sound at every call, so that a helper can branch on it.
+func steering(fn *function) *ir.Value {
+	return fn.Params[slices.IndexFunc(fn.Params, func(p *ir.Value) bool { return p.Type.IsInt() })]
 }
 
 func (g *generator) pointerArgument(param *fact) *ir.Value {
@@ -207,7 +224,7 @@ func (g *generator) writeBody(fn *function, call *ir.Value, callers threads) {
 	g.depth++
 	for i, p := range fn.Params {
 		if arg := call.Args[1+i]; !arg.IsConst() {
-			fn.fact(p).shaky = caller.fn.fact(arg).shaky || i > 0 && fn.reentered && !p.Type.IsPtr()
+			fn.fact(p).shaky = caller.fn.fact(arg).shaky || p != steering(fn) && fn.reentered && !p.Type.IsPtr()
 		}
 		if fn.copies[i] == nil && g.has(Attributes) && call.Callee() != nil {
 			fn.Attrs = fn.Attrs.WithParam(i, slices.Concat(fn.Attrs.Param(i), g.trueAttributes(p)))
@@ -219,6 +236,9 @@ func (g *generator) writeBody(fn *function, call *ir.Value, callers threads) {
 		}
 	}
 	g.statements(g.Between(1, 5))
+	if sret := fn.Attrs.Param(0).Get(ir.SRet); sret != nil {
+		g.writeTo(fn.Params[0], g.value(sret.Type))
+	}
 	if g.canNest() && !fn.escaped && !fn.ValueType.Variadic && !fn.Result().IsPtr() && g.Percent(20) {
 		g.tailCall()
 	} else {
@@ -270,6 +290,15 @@ func (g *generator) callObserver() {
 	case g.sometimes(Memory, 40):
 		ptr, _ := g.place(true)
 		g.show(ptr)
+	case g.Percent(30):
+		x := g.firmly(func() *ir.Value { return g.convert(g.soundInteger(), ir.I32) })
+		name, access := "compute", ir.NoAccess
+		if g.sometimes(Memory, 50) {
+			name, access = "peek", ir.Read
+		}
+		observer := g.declare(name, ir.Signature(ir.I32, []*ir.Type{ir.I32}, false))
+		observer.Attrs.Func = ir.Attrs{{Name: ir.NoUnwind}, {Name: ir.WillReturn}, {Name: ir.Memory, Int: uint64(ir.Everywhere(access))}}
+		g.commit(g.b.Call(observer, x))
 	case g.Percent(35):
 		t := g.machineInt()
 		g.commit(g.b.Call(g.declare("answer."+t.String(), ir.Signature(t, nil, false))))

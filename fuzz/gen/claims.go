@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"math"
 	"slices"
 
 	"misfold/compiler/asm"
@@ -62,12 +63,36 @@ func (g *generator) trueAttributes(v *ir.Value) (attrs ir.Attrs) {
 			attrs = append(attrs, dice.Pick(g.Dice, ir.Attr{Name: ir.NonNull}, ir.Attr{Name: ir.Dereferenceable, Int: room},
 				ir.Attr{Name: ir.AlignAttr, Int: g.heldAlignment(v)}))
 		}
+	case v.Type.IsFloat() && asm.KnowsAttr(ir.NoFPClass, g.version()) && !g.repeats() && g.vague(v) == 0:
+		if absent := g.absentClasses(v) & ir.FPClass(g.Bits(16)); absent != 0 {
+			attrs = append(attrs, ir.Attr{Name: ir.NoFPClass, Int: uint64(absent)})
+		}
 	case asm.KnowsAttr(ir.Range, g.version()) && g.Percent(25):
 		if bounds := g.rangeOf(v, g.active); bounds != nil {
 			attrs = append(attrs, ir.Attr{Name: ir.Range, Bounds: bounds})
 		}
 	}
 	return attrs
+}
+
+// absentClasses are float classes in which v is on no active thread.
+func (g *generator) absentClasses(v *ir.Value) ir.FPClass {
+	absent := ir.AnyFPClass
+	for t := range g.active.all {
+		switch x := dice.DecodeFloat(g.sample(g.fn, v, t).Constant()); {
+		case math.IsNaN(x):
+			absent &^= ir.AnyNaN
+		case math.IsInf(x, 0):
+			absent &^= ir.AnyInf
+		case x == 0:
+			absent &^= ir.AnyZero
+		case x < 0:
+			absent &^= ir.NegNormal | ir.NegSubnormal
+		default:
+			absent &^= ir.PosNormal | ir.PosSubnormal
+		}
+	}
+	return absent
 }
 
 // claimResult may give a call of a pure intrinsic a range.

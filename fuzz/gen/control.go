@@ -48,7 +48,27 @@ func (g *generator) fork() []edge {
 	if g.sometimes(Switches, 35) {
 		return g.switchOn(g.soundInteger())
 	}
+	if g.sometimes(Indirection|Switches, 25) && g.fn.Func == g.module.Funcs[0] {
+		return g.branchIndirectly(g.condition())
+	}
 	return g.branchOn(g.condition())
+}
+
+// branchIndirectly is branchOn by way of block addresses.
+func (g *generator) branchIndirectly(cond *ir.Value) []edge {
+	targets := []*ir.Block{g.fn.NewBlock(""), g.fn.NewBlock("")}
+	address := g.b.Select(cond, ir.BlockAddress(g.fn.Ref, targets[0]), ir.BlockAddress(g.fn.Ref, targets[1]))
+	g.execute(address)
+	branch := g.b.New(ir.OpIndirectBr, ir.Void, address)
+	for _, target := range targets {
+		branch.AddBlock(target)
+	}
+	edges := g.leaveBy(branch)
+	for i, e := range edges {
+		g.b, g.active = ir.AtEnd(targets[i]), e.threads
+		edges[i] = g.jump()
+	}
+	return edges
 }
 
 func (g *generator) switchOn(x *ir.Value) []edge {

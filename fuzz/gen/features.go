@@ -43,15 +43,17 @@ const (
 	MixedSizes // anything that shows the byte order
 	MemoryIntrinsics
 	Volatile
+	Atomics
+	Lifetimes
 	LargeFrames
 	Strings
 	Helpers
 	ManyArguments
 	ByVal
 	Varargs
-	IndirectCalls
+	Indirection // calls and branches through pointers
 	Conventions
-	Observers
+	Observers // functions without a body
 	TargetIntrinsics
 )
 
@@ -66,8 +68,9 @@ var featureTable = [...]struct {
 	{"idioms", 65}, {"rules", 40}, {"twins", 65}, {"packs", 8}, {"attributes", 40}, {"assumes", 20},
 	{"branches", 60}, {"switches", 35}, {"loops", 35}, {"long-loops", 10}, {"irreducible", 15},
 	{"memory", 50}, {"pointers", 40}, {"mixed-sizes", 25}, {"memory-intrinsics", 30}, {"volatile", 15},
+	{"atomics", 8}, {"lifetimes", 20},
 	{"large-frames", 6}, {"strings", 5},
-	{"helpers", 30}, {"many-arguments", 35}, {"byval", 30}, {"varargs", 15}, {"indirect-calls", 25},
+	{"helpers", 30}, {"many-arguments", 35}, {"byval", 30}, {"varargs", 15}, {"indirection", 25},
 	{"conventions", 25}, {"observers", 15}, {"target-intrinsics", 2},
 }
 

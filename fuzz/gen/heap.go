@@ -44,6 +44,10 @@ func (h *heap) addObject(o *object) uint32 {
 	return o.number
 }
 
+func (h *heap) objectNamed(ref *ir.Value) *object {
+	return h.objects[slices.IndexFunc(h.objects, func(o *object) bool { return o.ref == ref })]
+}
+
 // objectAt is what a pointer surely points into, or nil.
 func (h *heap) objectAt(pointer interp.Value) *object {
 	if w := pointer.Words[0]; w.IsConcrete() && w.Object != 0 {
@@ -118,7 +122,7 @@ func (h *heap) put(t int, o *object, offset uint64, value interp.Value) {
 }
 
 func (m *machine) allocate(alloca *ir.Value, t int) interp.Value {
-	o := m.objects[slices.IndexFunc(m.objects, func(o *object) bool { return o.ref == alloca })]
+	o := m.objectNamed(alloca)
 	m.logs[t] = append(m.logs[t], write{object: o, end: o.size, fresh: true})
 	return m.word(ir.Ptr, interp.Word{Object: o.number})
 }
@@ -186,7 +190,7 @@ func (m *machine) executeOpaque(fn *function, v *ir.Value, t int) bool {
 		m.clobber(t, o, pointer.Uint64()&^15, 16)
 	case name == "memchr" || name == "strchr":
 		return m.sample(fn, v.Args[2], t).IsConcrete()
-	case m.observersWrite:
+	case m.observersWrite && v.CallEffects().Anywhere()&ir.Write != 0:
 		m.clobber(t, nil, 0, 0)
 	}
 	return true

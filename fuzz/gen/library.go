@@ -13,7 +13,7 @@ const (
 	altivecStore = "llvm.ppc.altivec.stvx"
 )
 
-// stringSearch looks for a character in a constant string.
+// stringSearch looks for a character in, or for the end of, a constant string.
 func (g *generator) stringSearch() {
 	text := make([]byte, g.Between(1, 6))
 	span := dice.Pick(g.Dice, 7, 15, 31, 63, 63, 255)
@@ -22,6 +22,11 @@ func (g *generator) stringSearch() {
 	}
 	o := g.defineVariable(ir.ConstString(string(text)+"\x00"), true)
 	o.ref.Global().Linkage = ir.Private
+	if g.Percent(15) {
+		strlen := g.declare("strlen", ir.Signature(ir.I64, []*ir.Type{ir.Ptr}, false))
+		g.commit(g.b.Call(strlen, g.elementOf(o, g.Below(len(text)))))
+		return
+	}
 	sought := g.firmly(func() *ir.Value { return g.convert(g.soundInteger(), ir.I32) })
 	var call *ir.Value
 	if g.Flip() {
@@ -34,11 +39,30 @@ func (g *generator) stringSearch() {
 }
 
 func (g *generator) targetIntrinsic() {
-	if g.Flip() {
+	switch g.Weighted(5, 5, 1, 1) {
+	case 0:
 		g.permuteHalves()
-	} else {
+	case 1:
 		g.altivecAccess()
+	case 2:
+		g.commit(g.b.Intrinsic(ir.AArch64Hint, ir.Void, ir.Zero(ir.I32)))
+	default:
+		if !g.repeats() {
+			g.unreached(g.safepoint) // nothing can run one
+		}
 	}
+}
+
+// safepoint lets a garbage collector move an object, and asks whether its new address is null.
+func (g *generator) safepoint() {
+	g.fn.GC = "statepoint-example"
+	pause := g.declare("pause.here", ir.Signature(ir.Void, nil, false))
+	statepoint := g.declare("llvm.experimental.gc.statepoint.p0", ir.Signature(ir.Token, []*ir.Type{ir.I64, ir.I32, ir.Ptr, ir.I32, ir.I32}, true))
+	zero := ir.Zero(ir.I32)
+	token := g.b.Call(statepoint, ir.Zero(ir.I64), zero, pause.Ref, zero, zero, zero, zero, g.someObject(false).ref)
+	token.SetAttrs(ir.AttrList{}.WithParam(2, ir.Attrs{{Name: "elementtype", Type: pause.ValueType}}))
+	token.SetBundles([]ir.Bundle{{Tag: "gc-live", Count: 1}})
+	g.keep(g.b.Cmp(ir.EQ, g.b.Intrinsic(ir.GCRelocate, ir.Ptr, token, zero, zero), ir.Zero(ir.Ptr)))
 }
 
 func (g *generator) permuteHalves() {

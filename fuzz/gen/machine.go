@@ -150,6 +150,8 @@ func (m *machine) sample(fn *function, v *ir.Value, t int) interp.Value {
 		return interp.Value{Type: v.Type, Words: fn.facts[v.ID].samples[t]}
 	case v.Op == ir.OpGlobal:
 		return m.word(v.Type, interp.Word{Object: m.numbers[v.Global()]})
+	case v.Op == ir.OpBlockAddress:
+		return m.word(v.Type, interp.Word{Bits: uint64(v.Blocks[0].ID)})
 	case v.Op == ir.OpExpr:
 		return m.offsetPointer(fn, v, t)
 	}
@@ -170,6 +172,11 @@ func (m *machine) step(fn *function, v *ir.Value, t int) bool {
 		value = m.allocate(v, t)
 	case v.Op == ir.OpLoad:
 		value, ok = m.executeLoad(fn, v, t)
+	case v.Op == ir.OpAtomicRMW:
+		if value, ok = m.executeLoad(fn, v, t); ok {
+			pointer := m.sample(fn, v.Address(), t)
+			m.clobber(t, m.objectAt(pointer), pointer.Uint64(), layout.Size(v.Type))
+		}
 	case v.Op == ir.OpStore:
 		return m.executeStore(fn, v, t)
 	case v.Op == ir.OpCall && !v.Intrinsic().IsSpeculatable():
@@ -212,6 +219,11 @@ func (m *machine) executeCall(fn *function, v *ir.Value, t int) (interp.Value, b
 	case ir.Assume:
 		holds := m.sample(fn, v.Args[1], t)
 		return interp.Value{}, holds.IsConcrete() && holds.Uint64() == 1
+	case ir.LifetimeStart:
+		m.allocate(v.Args[1], t)
+		return interp.Value{}, true
+	case ir.LifetimeEnd:
+		return interp.Value{}, true
 	case ir.MemSet, ir.MemCpy, ir.MemMove:
 		return interp.Value{}, m.executeTransfer(fn, v, t)
 	}
@@ -348,8 +360,11 @@ func (m *machine) successor(fn *function, branch *ir.Value, t int) (int, bool) {
 		return 0, branch.Op == ir.OpBr
 	}
 	tested := m.sample(fn, branch.Args[0], t)
-	if branch.Op == ir.OpBr {
+	switch branch.Op {
+	case ir.OpBr:
 		return 1 - int(tested.Uint64()), tested.IsConcrete()
+	case ir.OpIndirectBr:
+		return slices.IndexFunc(branch.Blocks, func(b *ir.Block) bool { return uint64(b.ID) == tested.Uint64() }), tested.IsConcrete()
 	}
 	matches := func(c *ir.Value) bool { return m.sample(fn, c, t).Equal(tested) }
 	return 1 + slices.IndexFunc(branch.Args[1:], matches), tested.IsConcrete()

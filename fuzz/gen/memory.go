@@ -19,6 +19,11 @@ func (g *generator) place(writing bool) (*ir.Value, *ir.Type) {
 		o := g.someObject(writing)
 		ptr, t = o.ref, o.typ
 	}
+	return g.descend(ptr, t, writing)
+}
+
+// descend is place, inside the t at ptr.
+func (g *generator) descend(ptr *ir.Value, t *ir.Type, writing bool) (*ir.Value, *ir.Type) {
 	for t.IsAggregate() && !(layout.Size(t) <= 32 && g.sometimes(Aggregates, 30)) {
 		member, memberType := g.member(ptr, t)
 		if !g.canAccess(member, memberType, writing) {
@@ -183,4 +188,30 @@ func (g *generator) touchFocus(stores int) bool {
 	}
 	g.readFrom(g.focus.ptr, g.focus.typ)
 	return true
+}
+
+// atomicAccess reads, writes or updates an integer that every target can handle in one piece.
+func (g *generator) atomicAccess() {
+	ptr, t := g.place(true)
+	if !t.IsInt() || !isByteSized(t) || t.Bits > 32 || g.heldAlignment(ptr) < layout.Size(t) || g.repeats() {
+		t = dice.Pick(g.Dice, ir.I8, ir.I16, ir.I32)
+		ptr = g.elementOf(g.newVariable(ir.Array(4, t), false), g.Below(4))
+	}
+	atomic, x := &ir.Atomic{Ordering: dice.Pick(g.Dice, "monotonic", "seq_cst")}, g.Constant(t)
+	if sound := g.pick(func(v *ir.Value) bool { return v.Type == t && g.isSound(v) }); sound != nil && g.Percent(60) {
+		x = sound
+	}
+	var v *ir.Value
+	switch g.Weighted(1, 1, 4) {
+	case 0:
+		v = g.b.Load(t, ptr, 0)
+	case 1:
+		v = g.b.Store(x, ptr, 0)
+	default:
+		v = g.b.New(ir.OpAtomicRMW, t, ptr, x)
+		atomic.Operation = dice.Pick(g.Dice, "xchg", "add", "sub", "and", "nand", "or", "xor", "min", "max", "umin", "umax")
+	}
+	v.SetAlign(layout.Size(t))
+	v.SetAtomic(atomic)
+	g.commit(v)
 }

@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"slices"
 	"strconv"
 
 	"misfold/compiler/ir"
@@ -59,6 +60,12 @@ func (g *generator) defineVariable(init *ir.Value, constant bool) *object {
 func (g *generator) newLocal(t *ir.Type, align uint64) *object {
 	entry := g.fn.Entry()
 	alloca := ir.Builder{Block: entry, Next: entry.First}.Alloca(t, align)
+	if t.Kind == ir.ArrayKind && g.Percent(15) {
+		alloca.Elem = t.Elem
+		alloca.SetArg(0, ir.ConstInt(g.indexType(), int64(t.Len)))
+	} else if g.Percent(5) {
+		alloca.SetArg(0, ir.ConstInt(ir.I64, 1))
+	}
 	o := g.newObject(alloca, t, align)
 	g.fn.fact(alloca).pointee = t
 	for thread := range g.alive.all {
@@ -124,4 +131,25 @@ func (g *generator) initialise(o *object) {
 			g.writeTo(g.elementOf(o, i), g.value(o.typ.Element(i)))
 		}
 	}
+}
+
+// shortLivedLocal writes a few statements between the start and the end of a local's lifetime.
+func (g *generator) shortLivedLocal() {
+	if !g.canNest() {
+		g.store()
+		return
+	}
+	t := g.objectType()
+	o, before := g.newLocal(t, g.objectAlign(t)), len(g.scope)
+	g.commit(g.b.Intrinsic(ir.LifetimeStart, ir.Void, o.ref))
+	g.initialise(o)
+	g.depth++
+	g.statements(g.Between(1, 3))
+	g.depth--
+	if ptr, t := g.descend(o.ref, t, false); g.Percent(80) {
+		g.readFrom(ptr, t)
+	}
+	g.commit(g.b.Intrinsic(ir.LifetimeEnd, ir.Void, o.ref))
+	o.private = true
+	g.scope = slices.Concat(g.scope[:before], slices.DeleteFunc(slices.Clone(g.scope[before:]), func(v *ir.Value) bool { return v.Type.IsPtr() }))
 }

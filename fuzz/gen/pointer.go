@@ -109,3 +109,26 @@ func (g *generator) throughMemory(p *ir.Value, pointee *ir.Type) {
 	}
 	g.fn.fact(g.readFrom(slot.ref, ir.Ptr)).pointee = pointee
 }
+
+// mergePointers computes an address, or makes a local, on each way out of a branch, and uses their phi.
+func (g *generator) mergePointers() {
+	t := g.storableType()
+	array := g.newVariable(ir.Array(4, t), false)
+	locals := !g.repeats() && g.Percent(20)
+	edges := g.branchOn(g.condition())
+	pointers := make([]*ir.Value, len(edges))
+	for i, e := range edges {
+		g.enter(e)
+		if locals {
+			pointers[i] = g.b.Alloca(t, g.objectAlign(t))
+			g.newObject(pointers[i], t, pointers[i].Align()).private = true
+			g.fn.fact(pointers[i]).pointee = t
+			g.writeTo(g.commit(pointers[i]), g.value(t))
+		} else {
+			pointers[i] = g.gep(t, t, array.ref, g.index(array.typ.Len))
+		}
+		edges[i] = g.jump()
+	}
+	g.enter(edges...)
+	g.readFrom(g.phi(edges, func(i int) *ir.Value { return pointers[i] }), t)
+}

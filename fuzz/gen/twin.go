@@ -63,14 +63,15 @@ func (g *generator) echoAll(others []*ir.Value) {
 // It gives nil for one that cannot be copied or is not defined here.
 func (g *generator) copyOf(old *ir.Value, done []replacement, vary bool) *ir.Value {
 	isAccess := old.Op == ir.OpLoad || old.Op == ir.OpStore
-	if !isAccess && (old.Op == ir.OpPhi || !old.Op.IsPure() && !old.Intrinsic().IsSpeculatable()) {
+	isQuery := old.Op == ir.OpCall && old.FuncAttr(ir.Memory) != nil
+	if !isAccess && !isQuery && (old.Op == ir.OpPhi || !old.Op.IsPure() && !old.Intrinsic().IsSpeculatable()) {
 		return nil
 	}
 	args := slices.Clone(old.Args)
 	for i, arg := range args {
 		if at := slices.IndexFunc(done, func(r replacement) bool { return r.old == arg }); at >= 0 {
 			args[i] = done[at].fresh
-		} else if arg.IsInstr() && !slices.Contains(g.scope, arg) {
+		} else if !g.isAtHand(arg) {
 			if g.budget > -8 {
 				args[i] = g.copyOf(arg, done, false)
 			}
@@ -136,4 +137,9 @@ func (g *generator) vary(v *ir.Value) {
 	default:
 		v.SetArg(last, g.operand(arg))
 	}
+}
+
+// isAtHand reports whether v may be an operand here.
+func (g *generator) isAtHand(v *ir.Value) bool {
+	return !v.IsInstr() || slices.Contains(g.scope, v) || v.Op == ir.OpAlloca && !g.objectNamed(v).private
 }
