@@ -46,6 +46,11 @@ func NewValues(f *ir.Func, dom *ir.DomTree) *Values {
 	return &Values{Func: f, Dom: dom, epoch: 1}
 }
 
+// Reuse makes q what NewValues would give, and keeps its storage.
+func (q *Values) Reuse(f *ir.Func, dom *ir.DomTree) {
+	*q = Values{Func: f, Dom: dom, memo: q.memo, epoch: q.epoch + 1}
+}
+
 // Forget drops the remembered answers, in constant time.
 func (q *Values) Forget() {
 	if q.epoch != 0 {

@@ -32,7 +32,7 @@ func Passes() []*pass.Pass {
 func O2() Pipeline {
 	return Pipeline{
 		// Bring each function down to its true size, and inline.
-		ipo.GlobalDCE, memory.SROA, flow.SimplifyCFG, scalar.EarlyCSE, ipo.IPSCCP, instcombine.Pass, flow.SimplifyCFG,
+		ipo.GlobalDCE, memory.SROA, flow.SimplifyCFG, scalar.EarlyCSE, ipo.IPSCCP,
 		ipo.Inline, ipo.GlobalDCE, ipo.FunctionAttrs, ipo.GlobalOpt,
 		// Follow what is now known through the flow graph.
 		memory.SROA, scalar.SCCP, flow.SimplifyCFG, scalar.EarlyCSE, flow.JumpThreading, scalar.CorrelatedPropagation,
@@ -40,8 +40,8 @@ func O2() Pipeline {
 		// Loops.
 		loop.Rotate, loop.LICM, loop.IndVars, loop.Unroll,
 		// Redundancy, some of it brought out by unrolling.
-		flow.SimplifyCFG, scalar.GVN, memory.SROA, scalar.GVNHoist, memory.MemCpyOpt, instcombine.Pass, flow.JumpThreading,
-		scalar.CorrelatedPropagation, memory.DSE, scalar.Reassociate, loop.LICM,
+		memory.SROA, flow.SimplifyCFG, scalar.GVN, scalar.GVNHoist, memory.MemCpyOpt, instcombine.Pass, flow.JumpThreading,
+		memory.DSE, scalar.Reassociate, loop.LICM,
 		// Clean up.
 		scalar.ADCE, flow.SimplifyCFG, instcombine.Pass, ipo.GlobalDCE,
 	}

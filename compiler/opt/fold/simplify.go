@@ -34,12 +34,22 @@ func Simplify(v *ir.Value, q *analysis.Values) *ir.Value {
 			return same
 		}
 	}
-	simpler, _ := WithoutRules(v, q)
+	simpler, _ := byOperands(v, q)
 	return simpler
 }
 
-// WithoutRules is the part of Simplify that is not [rules.Identities], with the reason for its answer.
+// WithoutRules is Simplify without [rules.Identities], and with the reason for its answer.
+// It also asks for known bits and ranges, which costs more than all the rest.
 func WithoutRules(v *ir.Value, q *analysis.Values) (*ir.Value, Reason) {
+	simpler, reason := byOperands(v, q)
+	if reason == ByFacts {
+		simpler = byFacts(v, q)
+	}
+	return simpler, reason
+}
+
+// byOperands gives nil and ByFacts if only the analyses can help.
+func byOperands(v *ir.Value, q *analysis.Values) (*ir.Value, Reason) {
 	if v.Type.IsVoid() || v.Flags.Has(ir.MustTail) || v.Op.IsTerminator() {
 		return nil, 0
 	}
@@ -55,7 +65,7 @@ func WithoutRules(v *ir.Value, q *analysis.Values) (*ir.Value, Reason) {
 	if same := byShape(v, q); same != nil && same != v {
 		return same, ByShape
 	}
-	return byFacts(v, q), ByFacts
+	return nil, ByFacts
 }
 
 func byShape(v *ir.Value, q *analysis.Values) *ir.Value {

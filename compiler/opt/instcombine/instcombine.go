@@ -78,7 +78,7 @@ type combiner struct {
 
 // run sweeps the reachable code until a whole sweep changes nothing.
 func (p *plan) run(context *pass.Context) {
-	c := &combiner{Context: context, plan: p, q: analysis.NewValues(context.Func, context.Dom())}
+	c := &combiner{Context: context, plan: p, q: context.Values()}
 	c.dom, c.match.Fault = c.q.Dom, c.Plant
 	c.q.TrustEveryAssume = p.combines && c.Planted(lateAssume)
 	if !p.combines {

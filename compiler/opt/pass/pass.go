@@ -5,6 +5,7 @@
 package pass
 
 import (
+	"misfold/compiler/analysis"
 	"misfold/compiler/analysis/loops"
 	"misfold/compiler/door"
 	"misfold/compiler/ir"
@@ -30,6 +31,7 @@ type Context struct {
 	flowVersion int
 	dom         *ir.DomTree
 	loops       *loops.Forest
+	values      *analysis.Values // shared by the module's functions
 }
 
 func (c *Context) dropStale() {
@@ -54,11 +56,18 @@ func (c *Context) Loops() *loops.Forest {
 	return c.loops
 }
 
+// Values starts a fresh analysis of values, which remembers its answers. It ends the one before.
+func (c *Context) Values() *analysis.Values {
+	c.values.Reuse(c.Func, c.Dom())
+	return c.values
+}
+
 // Module is one module under optimisation.
 type Module struct {
 	*ir.Module
 	*door.Door
 	contexts []*Context // by the ID of the global
+	values   analysis.Values
 }
 
 // NewModule starts the optimisation of m.
@@ -70,7 +79,7 @@ func (m *Module) Context(f *ir.Func) *Context {
 		m.contexts = append(m.contexts, make([]*Context, m.NumGlobals()-len(m.contexts))...)
 	}
 	if m.contexts[f.ID] == nil {
-		m.contexts[f.ID] = &Context{Door: m.Door, Func: f, Layout: m.Layout}
+		m.contexts[f.ID] = &Context{Door: m.Door, Func: f, Layout: m.Layout, values: &m.values}
 	}
 	return m.contexts[f.ID]
 }

@@ -51,7 +51,7 @@ type eliminator struct {
 }
 
 func newEliminator(c *pass.Context, rewrites cseRewrites) *eliminator {
-	return &eliminator{Context: c, rewrites: rewrites, dom: c.Dom(), values: analysis.NewValues(c.Func, c.Dom()),
+	return &eliminator{Context: c, rewrites: rewrites, dom: c.Dom(), values: c.Values(),
 		table: make([]*ir.Value, 1<<bits.Len(uint(c.Func.NumValues()*3/2)))}
 }
 
