@@ -58,11 +58,13 @@ func (g *generator) safepoint() {
 	g.fn.GC = "statepoint-example"
 	pause := g.declare("pause.here", ir.Signature(ir.Void, nil, false))
 	statepoint := g.declare("llvm.experimental.gc.statepoint.p0", ir.Signature(ir.Token, []*ir.Type{ir.I64, ir.I32, ir.Ptr, ir.I32, ir.I32}, true))
-	zero := ir.Zero(ir.I32)
-	token := g.b.Call(statepoint, ir.Zero(ir.I64), zero, pause.Ref, zero, zero, zero, zero, g.someObject(false).ref)
+	zero, managed := ir.Zero(ir.I32), ir.PtrIn(1)
+	live := g.b.Call(g.declare("allocate", ir.Signature(managed, nil, false)))
+	live.SetAttrs(ir.AttrList{Ret: ir.Attrs{dice.Pick(g.Dice, ir.Attr{Name: ir.NonNull}, ir.Attr{Name: ir.Dereferenceable, Int: 8})}})
+	token := g.b.Call(statepoint, ir.Zero(ir.I64), zero, pause.Ref, zero, zero, zero, zero, live)
 	token.SetAttrs(ir.AttrList{}.WithParam(2, ir.Attrs{{Name: "elementtype", Type: pause.ValueType}}))
 	token.SetBundles([]ir.Bundle{{Tag: "gc-live", Count: 1}})
-	g.keep(g.b.Cmp(ir.EQ, g.b.Intrinsic(ir.GCRelocate, ir.Ptr, token, zero, zero), ir.Zero(ir.Ptr)))
+	g.keep(g.b.Cmp(ir.EQ, g.b.Intrinsic(ir.GCRelocate, managed, token, zero, zero), ir.Zero(managed)))
 }
 
 func (g *generator) permuteHalves() {
