@@ -4,6 +4,7 @@ package corpus
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -37,6 +38,12 @@ type Header struct {
 	Actual   string
 	Notes    string // one to a line
 }
+
+// UndefNote marks a finding that maintainers rarely fix. Such findings are listed last.
+const UndefNote = "needs a literal undef"
+
+// NeedsUndef reports whether the finding has that note.
+func (h Header) NeedsUndef() bool { return slices.Contains(strings.Split(h.Notes, "\n"), UndefNote) }
 
 type field struct {
 	key   string

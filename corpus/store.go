@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/google/renameio/v2"
@@ -76,7 +77,20 @@ func (s Store) Add(h Header, files map[string][]byte) (Finding, error) {
 	return readFinding(dir)
 }
 
-// Findings lists what is stored, in the order of the folders' names.
+// Rank sorts findings by name, with those that need undef last.
+func Rank(findings []Finding) {
+	slices.SortFunc(findings, func(a, b Finding) int {
+		switch {
+		case a.NeedsUndef() == b.NeedsUndef():
+			return strings.Compare(a.Dir, b.Dir)
+		case a.NeedsUndef():
+			return 1
+		}
+		return -1
+	})
+}
+
+// Findings lists what is stored, ranked.
 func (s Store) Findings() (findings []Finding, err error) {
 	entries, err := os.ReadDir(s.findingsDir())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -91,6 +105,7 @@ func (s Store) Findings() (findings []Finding, err error) {
 			findings = append(findings, finding)
 		}
 	}
+	Rank(findings)
 	return findings, nil
 }
 

@@ -9,13 +9,23 @@ import (
 
 	"github.com/alecthomas/kong"
 	"github.com/google/renameio/v2"
+
+	"misfold/fuzz/builtin"
 )
 
 type commands struct {
+	Hunt    huntCommand    `cmd:"" help:"Generate programs, check them, and reduce and store what fails."`
+	Check   checkCommand   `cmd:"" help:"Check a compiler on given IR, or replay findings."`
+	Reduce  reduceCommand  `cmd:"" help:"Shrink a failing file."`
+	Report  reportCommand  `cmd:"" help:"Show the counts and findings in an output folder."`
 	Compare compareCommand `cmd:"" help:"Does TGT refine SRC? With one file, @tgt against @src."`
 	Run     runCommand     `cmd:"" help:"Interpret @main as lli would, and explain any undefined behaviour."`
 	Compile compileCommand `cmd:"" help:"Compile to an ELF object, or to a listing."`
 	Opt     optCommand     `cmd:"" help:"Run the built-in optimiser."`
+	Gen     genCommand     `cmd:"" help:"Print one generated program."`
+	List    listCommand    `cmd:"" help:"List the built-in compiler's passes, rules, targets or plants."`
+
+	Version kong.VersionFlag `help:"Print the version."`
 }
 
 // exitStatus is an error that ends a command with no further message.
@@ -31,15 +41,20 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 
 // Misfold runs a command line and returns its exit status.
 func Misfold(args []string) int {
+	return execute(&commands{}, "misfold", "Hunts miscompiles, in its own compiler or in any opt and llc.", args)
+}
+
+// Reduce runs the command line of `misfold reduce` as a program of its own.
+func Reduce(args []string) int {
+	return execute(&reduceCommand{}, "reduce", "Shrinks a failing file of LLVM IR.", args)
+}
+
+func execute[Grammar any](grammar *Grammar, name, description string, args []string) int {
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}
-	return execute(kong.Must(&commands{}, kong.Name("misfold"), kong.WithHyphenPrefixedParameters(true),
-		kong.Description("Hunts miscompiles, in its own compiler or in any opt and llc."),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true})), args)
-}
-
-func execute(parser *kong.Kong, args []string) int {
+	parser := kong.Must(grammar, kong.Name(name), kong.Description(description), kong.WithHyphenPrefixedParameters(true),
+		kong.Vars{"version": "misfold " + builtin.Version()}, kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))
 	command, err := parser.Parse(withDoubleDashes(parser.Model.Node, args))
 	if err != nil {
 		err = fmt.Errorf("%s: %w (see --help)", parser.Model.Name, err)

@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"misfold/fuzz"
+	"misfold/fuzz/report"
+	"misfold/fuzz/triage"
+)
+
+type huntCommand struct {
+	Time  time.Duration `placeholder:"8h" help:"Stop after this long."`
+	Count int           `placeholder:"N" help:"Stop after this many programs."`
+	First bool          `help:"Stop at the first finding."`
+	Seed  *uint64       `placeholder:"N" help:"Draw the programs from this seed; by default the folder's last, or a fresh one."`
+	Shard string        `default:"1/1" placeholder:"I/N" help:"Take the I-th of N shares of the seed's programs, counted from 1."`
+	subjectFlags
+	resultFlags
+}
+
+func (*huntCommand) Help() string {
+	return `With no limit it runs until interrupted. Run again on the same --out, it goes on from there.
+
+Examples:
+
+	misfold hunt --time 30s
+	misfold hunt --first --plant fcmp-undef
+	misfold hunt --opt opt-19 --llc llc-19 --time 8h --out nightly
+	misfold hunt --opt 'build/bin/opt -passes=instcombine'`
+}
+
+func (c *huntCommand) Run() (err error) {
+	ctx, stop := interruptible()
+	defer stop()
+	hunt := fuzz.Hunt{Seed: c.Seed, Time: c.Time, Count: c.Count, First: c.First}
+	if _, err := fmt.Sscanf(c.Shard+"\n", "%d/%d\n", &hunt.Shard, &hunt.Shards); err != nil || hunt.Shard < 1 || hunt.Shard > hunt.Shards {
+		return fmt.Errorf("--shard must be I/N, with I from 1 to N; not %q", c.Shard)
+	}
+	hunt.Shard--
+	if c.Time < 0 || c.Count < 0 {
+		return errors.New("--time and --count cannot be negative")
+	}
+	if hunt.Options, err = options(ctx, c.subjectFlags, c.resultFlags); err != nil {
+		return err
+	}
+	line, announce := newProgressLine(), hunt.OnFinding
+	hunt.OnFinding = func(finding *triage.Finding, file string) {
+		line.clear()
+		announce(finding, file)
+	}
+	hunt.OnProgress = func(s report.Summary) {
+		line.show(fmt.Sprintf("%v  %d programs, %.0f a second, %d undecided, %d findings", time.Duration(s.Seconds)*time.Second,
+			s.Programs, float64(s.Programs)/s.Seconds, s.Inconclusive+s.Unsupported, len(s.Findings)))
+	}
+	summary, err := hunt.Run(ctx)
+	if line.clear(); err != nil {
+		return err
+	}
+	return conclude(summary, c.JSON)
+}

@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"syscall"
+	"time"
+
+	"misfold/corpus"
+	"misfold/fuzz"
+	"misfold/fuzz/report"
+	"misfold/fuzz/subject"
+	"misfold/fuzz/triage"
+)
+
+// subjectFlags say what is under test. The commands that test a compiler share them.
+type subjectFlags struct {
+	Opt     string        `placeholder:"CMD" help:"Test this opt, as in 'opt-19 -passes=gvn', or builtin. What it leaves open is varied."`
+	LLC     string        `name:"llc" placeholder:"CMD" help:"Test this llc, as in 'llc -O2 -mtriple=aarch64-linux-gnu', or builtin."`
+	Passes  string        `placeholder:"LIST" help:"Run these passes; random draws short pipelines in a hunt."`
+	Targets string        `placeholder:"LIST" help:"Compile for these targets; none tests the optimiser alone."`
+	Plant   string        `placeholder:"NAME" help:"Switch on a planted bug in the built-in compiler."`
+	Timeout time.Duration `default:"10s" help:"The CPU time that one run of a compiler may take."`
+	Jobs    int           `short:"j" placeholder:"N" help:"Use this many workers; by default one for each core."`
+}
+
+func (f subjectFlags) choice() subject.Choice {
+	return subject.Choice{Opt: f.Opt, LLC: f.LLC, Passes: f.Passes, Targets: f.Targets, Plant: f.Plant, Timeout: f.Timeout}
+}
+
+func (f subjectFlags) workers() (int, error) {
+	const most = 1024
+	if f.Jobs < 0 || f.Jobs > most {
+		return 0, fmt.Errorf("-j must be between 1 and %d", most)
+	} else if f.Jobs == 0 {
+		return runtime.GOMAXPROCS(0), nil
+	}
+	return f.Jobs, nil
+}
+
+// resultFlags say where findings and counts go.
+type resultFlags struct {
+	Out  string `default:"misfold-out" placeholder:"DIR" help:"Store findings in this folder (default: ${default})."`
+	JSON bool   `name:"json" help:"Print one JSON object in place of text."`
+}
+
+func options(ctx context.Context, s subjectFlags, r resultFlags) (o fuzz.Options, err error) {
+	if r.Out == "" {
+		return o, errors.New("--out must name a folder")
+	}
+	o.Store = corpus.Store{Dir: r.Out}
+	o.OnFinding = func(finding *triage.Finding, file string) {
+		if !r.JSON {
+			fmt.Println(report.Text(finding, file))
+		}
+	}
+	if o.Workers, err = s.workers(); err == nil {
+		o.Subject, err = subject.Open(ctx, s.choice())
+	}
+	return o, err
+}
+
+// conclude prints a summary and gives the exit status that it calls for.
+func conclude(summary report.Summary, asJSON bool) error {
+	write := summary.Tables
+	if asJSON {
+		write = summary.JSON
+	}
+	switch err := write(os.Stdout); {
+	case err != nil:
+		return err
+	case len(summary.Findings) > 0:
+		return foundFault
+	case summary.OK == 0:
+		return nothingDecided
+	}
+	return nil
+}
+
+// interruptible ends at the first Ctrl-C, so that the command can store what it has. A second one kills.
+func interruptible() (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}

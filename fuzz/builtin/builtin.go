@@ -1,0 +1,139 @@
+// Package builtin puts misfold's own compiler behind the oracle's interfaces.
+package builtin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"time"
+
+	"misfold/compiler/asm"
+	"misfold/compiler/codegen"
+	"misfold/compiler/door"
+	"misfold/compiler/ir"
+	"misfold/compiler/opt"
+	"misfold/fuzz/oracle"
+	"misfold/targets"
+)
+
+// Compiler is the word for it on a command line, and the first word of its Name.
+const Compiler = "builtin"
+
+// Stages lists the passes, the shared parts of the back end, and the targets.
+func Stages() (stages []*door.Stage) {
+	for _, p := range opt.Passes() {
+		stages = append(stages, p.Stage)
+	}
+	stages = append(stages, codegen.Stages()...)
+	for _, t := range targets.All() {
+		stages = append(stages, t.Stage)
+	}
+	return stages
+}
+
+// Plants lists the planted bugs of every stage.
+func Plants() (plants []*door.Plant) {
+	for _, stage := range Stages() {
+		plants = append(plants, stage.Plants...)
+	}
+	return plants
+}
+
+// Version names this build.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
+		return info.Main.Version
+	}
+	return "(development)"
+}
+
+// tool is what the optimiser and the code generator have in common.
+type tool struct {
+	plant   string
+	timeout time.Duration
+}
+
+func newTool(plant string, timeout time.Duration) (tool, error) {
+	if plant != "" && !slices.ContainsFunc(Plants(), func(p *door.Plant) bool { return p.Name == plant }) {
+		return tool{}, fmt.Errorf("unknown plant %q (`misfold list plants` names them all)", plant)
+	}
+	return tool{plant, timeout}, nil
+}
+
+// Name is "builtin" and the version.
+func (tool) Name() string { return Compiler + " " + Version() }
+
+// Major is zero, for no version of LLVM.
+func (tool) Major() int { return 0 }
+
+// Print gives a module as LLVM 22 reads it.
+func (tool) Print(m *ir.Module) ([]byte, error) { return asm.Print(m), nil }
+
+// door opens one compilation. When bisecting, it notes the rewrites that fire.
+func (t tool) door(m *ir.Module, limit oracle.Limit, fired *[]oracle.Rewrite) *door.Door {
+	const baseFuel, fuelPerInstruction = 50_000, 1000 // inlining and unrolling multiply the work
+	d := &door.Door{Plant: t.plant, Fuel: baseFuel + fuelPerInstruction*m.Size()}
+	if limit.Bisect {
+		d.StopAfter(limit.Rewrites)
+		d.OnFire = func(r *door.Rewrite) { *fired = append(*fired, oracle.Rewrite{Stage: r.Stage.Name, Name: r.Name}) }
+	}
+	return d
+}
+
+// guarded turns a panic of the compiler, or a run past the time limit, into a fault.
+// A run that is given up cannot be stopped, so work must hand over its result by returning it.
+func guarded[T any](ctx context.Context, timeout time.Duration, work func() (T, error)) (result T, err error) {
+	type answer struct {
+		result T
+		err    error
+	}
+	done := make(chan answer, 1)
+	go func() {
+		var a answer
+		defer func() {
+			if p := recover(); p != nil {
+				a.err = panicFault(p)
+			}
+			done <- a
+		}()
+		a.result, a.err = work()
+	}()
+	// In steps, so that a suspended or swamped machine does not pass for a hang.
+	const steps = 10
+	ticker := time.NewTicker(timeout / steps)
+	defer ticker.Stop()
+	for range steps {
+		select {
+		case a := <-done:
+			return a.result, a.err
+		case <-ctx.Done():
+			return result, ctx.Err()
+		case <-ticker.C:
+		}
+	}
+	return result, &oracle.Fault{Kind: oracle.Hang, Message: fmt.Sprintf("the compiler does not finish in %v", timeout)}
+}
+
+// panicFault must be called from the deferred function, while the stack of the panic still stands.
+func panicFault(p any) *oracle.Fault {
+	if err, ok := p.(error); ok && errors.Is(err, door.ErrEndless) {
+		return &oracle.Fault{Kind: oracle.Hang, Message: err.Error()}
+	}
+	const wanted = 2
+	var names []string
+	callers := make([]uintptr, 64)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(1, callers)])
+	for frame, more := frames.Next(); more && len(names) < wanted; frame, more = frames.Next() {
+		if strings.HasPrefix(frame.Function, "misfold/compiler/") || strings.HasPrefix(frame.Function, "misfold/targets/") {
+			if name := frame.Function[strings.LastIndexByte(frame.Function, '/')+1:]; !strings.HasPrefix(name, "codegen.Compile.func") {
+				names = append(names, name)
+			}
+		}
+	}
+	where := "in " + strings.Join(names, " < ")
+	return &oracle.Fault{Kind: oracle.Crash, Signature: where, Message: fmt.Sprintf("panic %s: %v", where, p)}
+}

@@ -1,0 +1,136 @@
+package builtin
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"misfold/compiler/ir"
+	"misfold/compiler/ir/verify"
+	"misfold/compiler/opt"
+	"misfold/compiler/opt/pass"
+	"misfold/fuzz/oracle"
+)
+
+// Optimizer is the built-in optimiser.
+type Optimizer struct{ tool }
+
+// NewOptimizer switches on the named plant, if any.
+func NewOptimizer(plant string, timeout time.Duration) (Optimizer, error) {
+	t, err := newTool(plant, timeout)
+	return Optimizer{t}, err
+}
+
+// Pipeline is empty, since there is no command to name one.
+func (Optimizer) Pipeline() string { return "" }
+
+// Passes makes sure that a pipeline is one of known passes.
+func (Optimizer) Passes(_ context.Context, pipeline string) (oracle.Passes, error) {
+	_, err := opt.ParsePipeline(pipeline)
+	return oracle.Passes{Pipeline: pipeline}, err
+}
+
+// PassesFromFile is Passes for what a finding asks for, unless the user has a pipeline of their own.
+func (o Optimizer) PassesFromFile(ctx context.Context, own string, asked oracle.Passes) (oracle.Passes, error) {
+	return o.Passes(ctx, cmp.Or(own, asked.Pipeline))
+}
+
+// Survey is -O2.
+func (Optimizer) Survey(context.Context) ([]oracle.Passes, error) {
+	return []oracle.Passes{{Pipeline: opt.O2().String()}}, nil
+}
+
+// Vary draws one pass, or a short sequence, to meet IR that -O2 would have tidied first.
+func (Optimizer) Vary(_ context.Context, rng *rand.Rand) (oracle.Passes, error) {
+	// A pass is drawn by the number of ways in which it can go wrong, but a large one does not crowd out the rest.
+	const heaviest = 60
+	var urn opt.Pipeline
+	for _, p := range opt.Passes() {
+		for range min(len(p.Rewrites)+3, heaviest) {
+			urn = append(urn, p)
+		}
+	}
+	pipeline := make(opt.Pipeline, []int{1, 1, 1, 2, 3, 5}[rng.IntN(6)])
+	for i := range pipeline {
+		pipeline[i] = urn[rng.IntN(len(urn))]
+	}
+	return oracle.Passes{Pipeline: pipeline.String()}, nil
+}
+
+// Command is the words that run the passes on a file. A plant is not among them.
+func (Optimizer) Command(passes oracle.Passes, file string) []string {
+	return []string{"misfold", "opt", "-S", "-passes=" + passes.Pipeline, file}
+}
+
+// Adapt has nothing to do.
+func (Optimizer) Adapt(context.Context, *ir.Module, oracle.Passes) error { return nil }
+
+// Optimize runs the passes on a copy of each module, and verifies the result.
+func (o Optimizer) Optimize(ctx context.Context, batch []*ir.Module, passes oracle.Passes, limit oracle.Limit) []oracle.Optimized {
+	results := make([]oracle.Optimized, len(batch))
+	pipeline, badPipeline := opt.ParsePipeline(passes.Pipeline)
+	for i, m := range batch {
+		result, err := guarded(ctx, o.timeout, func() (r oracle.Optimized, _ error) {
+			r.Module = m.Clone()
+			d := o.door(m, limit, &r.Rewrites)
+			if err := errors.Join(badPipeline, pipeline.Run(r.Module, opt.Options{Door: d})); err != nil {
+				return r, err
+			}
+			if r.Unchanged = d.Fired == 0; r.Unchanged {
+				return r, nil
+			}
+			return r, verified(r.Module)
+		})
+		results[i], results[i].Err = result, err
+	}
+	return results
+}
+
+func verified(m *ir.Module) error {
+	if err := verify.Module(m); err != nil {
+		return &oracle.Fault{Kind: oracle.InvalidIR, Message: fmt.Sprint("invalid IR: ", err)}
+	}
+	return nil
+}
+
+// Trace keeps a copy of the module after each pass that changes it.
+func (o Optimizer) Trace(ctx context.Context, m *ir.Module, passes oracle.Passes, _ oracle.Limit) ([]oracle.Step, error) {
+	pipeline, err := opt.ParsePipeline(passes.Pipeline)
+	if err != nil {
+		return nil, err
+	}
+	after := make(chan *ir.Module, len(pipeline)) // nil for a pass that changed nothing
+	_, err = guarded(ctx, o.timeout, func() (*ir.Module, error) {
+		m := m.Clone()
+		return m, pipeline.Run(m, opt.Options{Door: o.door(m, oracle.Limit{}, nil), AfterPass: func(_ *pass.Pass, changed bool) error {
+			if !changed {
+				after <- nil
+			} else if err := verified(m); err != nil {
+				return err
+			} else {
+				after <- m.Clone()
+			}
+			return nil
+		}})
+	})
+	var steps []oracle.Step
+	finished := len(after)
+	for i, p := range pipeline[:min(finished+1, len(pipeline))] {
+		step := oracle.Step{Stage: p.Name, Alone: []string{p.Name}}
+		if i < finished {
+			left := <-after
+			if left == nil {
+				continue
+			}
+			step.After = func() (*ir.Module, error) { return left, nil }
+		}
+		steps = append(steps, step)
+	}
+	if _, isFault := errors.AsType[*oracle.Fault](err); isFault {
+		err = nil
+	}
+	return steps, err
+}

@@ -1,0 +1,139 @@
+package fuzz
+
+import (
+	"context"
+	"slices"
+
+	"misfold/fuzz/oracle"
+	"misfold/fuzz/report"
+	"misfold/fuzz/subject"
+	"misfold/fuzz/triage"
+)
+
+// Check says which files to check. Its callbacks come in the order of the files and their functions, and do not overlap.
+type Check struct {
+	Options
+	Paths     []string
+	OnVerdict func(path string, program oracle.Program, result oracle.Result)
+	OnBadFile func(error) // the others are checked all the same
+}
+
+// task is some programs of one file, or the error of a file that cannot be read.
+type task struct {
+	file     *File
+	programs []oracle.Program
+	results  []oracle.Result
+	badFile  error
+	done     chan struct{}
+}
+
+// Run checks the files.
+func (c Check) Run(ctx context.Context) (report.Summary, error) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	const lookAhead = 64 // tasks that may be done while an earlier one is still at work
+	l, tasks, inOrder := newLedger(c.Options), make(chan *task), make(chan *task, lookAhead)
+	go c.divide(ctx, tasks, inOrder)
+	var err error
+	workersDone := make(chan struct{})
+	go func() {
+		defer close(workersDone)
+		defer stop()
+		err = l.work(ctx, func(ctx context.Context, t triage.Triage) error {
+			for task := range tasks {
+				if err := l.do(ctx, t, task); err != nil {
+					return err
+				}
+				close(task.done)
+			}
+			return nil
+		})
+	}()
+	for task := range inOrder {
+		select {
+		case <-task.done:
+		case <-workersDone:
+		}
+		c.announce(l, task)
+	}
+	<-workersDone
+	return l.summary(), err
+}
+
+// divide reads the files and sends each task down both channels.
+func (c Check) divide(ctx context.Context, tasks, inOrder chan<- *task) {
+	defer close(inOrder)
+	defer close(tasks)
+	send := func(t *task) {
+		t.done = make(chan struct{})
+		select {
+		case tasks <- t:
+			inOrder <- t
+		case <-ctx.Done():
+		}
+	}
+	for _, path := range c.Paths {
+		file, err := ReadFile(ctx, c.Subject, path)
+		switch {
+		case ctx.Err() != nil:
+			return
+		case err != nil:
+			send(&task{badFile: err})
+		case file.Replays != "" && file.Replays != oracle.Miscompile:
+			send(&task{file: file, programs: []oracle.Program{{Module: file.Module}}})
+		default:
+			for programs := range slices.Chunk(file.Programs, batchSize(file)) {
+				send(&task{file: file, programs: programs})
+			}
+		}
+	}
+}
+
+func batchSize(file *File) int {
+	const builtinBatch, llvmBatch = 8, 128
+	if len(file.Plans) > 0 && subject.IsAllBuiltin(file.Plans[0]) {
+		return builtinBatch
+	}
+	return llvmBatch
+}
+
+func (l *ledger) do(ctx context.Context, t triage.Triage, task *task) error {
+	if task.file == nil {
+		return nil
+	}
+	results, err := task.check(ctx, t.Oracle)
+	for i := 0; i < len(results) && err == nil; i++ {
+		if results[i].Failure != nil {
+			_, _, err = l.examine(ctx, t, &results[i])
+		}
+	}
+	if err == nil {
+		l.count(results)
+		task.results = results
+	}
+	return err
+}
+
+func (t *task) check(ctx context.Context, o *oracle.Oracle) ([]oracle.Result, error) {
+	if t.programs[0].Entry != nil {
+		return t.file.Check(ctx, o, t.programs)
+	}
+	// A finding of a crash or a hang asks only whether the file compiles now.
+	failure, err := t.file.Compile(ctx, o)
+	result := oracle.Result{Verdict: oracle.OK, Instructions: t.file.Module.Size(), Failure: failure}
+	if failure != nil {
+		result.Verdict = oracle.Failed
+	}
+	return []oracle.Result{result}, err
+}
+
+func (c Check) announce(l *ledger, t *task) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if t.badFile != nil {
+		c.OnBadFile(t.badFile)
+	}
+	for i, result := range t.results {
+		c.OnVerdict(t.file.Path, t.programs[i], result)
+	}
+}

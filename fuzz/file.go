@@ -1,0 +1,104 @@
+package fuzz
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"misfold/compiler/asm"
+	"misfold/compiler/ir"
+	"misfold/corpus"
+	"misfold/fuzz/oracle"
+	"misfold/fuzz/subject"
+	"misfold/interp"
+	"misfold/interp/refine"
+)
+
+// File is IR that the user gave, with the plans under which to check it.
+type File struct {
+	Path     string
+	Module   *ir.Module
+	Programs []oracle.Program // one for each function that other modules can call; of a finding, its own
+	Plans    []oracle.Plan
+	Refusal  *oracle.Refusal // why there are no plans
+	Replays  oracle.Kind     // of the finding that the plan comes from, if it does
+}
+
+// ReadFile reads IR, and plans its check: as its header asks if it is a finding, and else as the subject has it.
+func ReadFile(ctx context.Context, s *subject.Subject, path string) (*File, error) {
+	text, err := asm.ReadSource(path)
+	if err != nil {
+		return nil, err
+	}
+	return ParseFile(ctx, s, path, text)
+}
+
+// ParseFile is ReadFile for text that has been read.
+func ParseFile(ctx context.Context, s *subject.Subject, path string, text []byte) (*File, error) {
+	header, err := corpus.ParseHeader(path, text)
+	if err != nil {
+		return nil, err
+	}
+	f := &File{Path: path}
+	if f.Module, err = asm.Parse(path, text); err != nil {
+		return nil, err
+	}
+	for entry := range f.Module.Definitions() {
+		if !entry.Linkage.IsLocal() {
+			f.Programs = append(f.Programs, oracle.ProgramOf(entry))
+		}
+	}
+	if header != nil && s.Replays(header) {
+		if err := f.planReplay(ctx, s, header); err != nil {
+			return nil, fmt.Errorf("%s:1:1: %w", path, err)
+		}
+	} else if f.Plans, err = s.Survey(ctx, f.Module); err != nil && !errors.As(err, &f.Refusal) {
+		return nil, err
+	}
+	// A file of a few functions is probably a bug report, and gets a deep search. A large test gets a broad one.
+	const fewFunctions, leastBudget = 8, 256
+	for i := range f.Plans {
+		f.Plans[i].Budget = max(leastBudget, refine.Thorough*fewFunctions/max(len(f.Programs)*len(f.Plans), fewFunctions))
+	}
+	return f, nil
+}
+
+func (f *File) planReplay(ctx context.Context, s *subject.Subject, header *corpus.Header) error {
+	plan, err := s.Replay(ctx, header)
+	f.Plans, f.Replays = []oracle.Plan{plan}, oracle.Kind(header.Kind)
+	if entry := f.Module.Func(header.Function); entry != nil && !entry.IsDeclaration() {
+		program := oracle.ProgramOf(entry)
+		// The user may have edited the function since. Other inputs are tried in any case.
+		if input, err := interp.ParseInput(header.Input, entry); err == nil {
+			program.Inputs = []interp.Input{input}
+		}
+		if tape, err := interp.ParseTape(header.Choices); err == nil {
+			program.Tapes = []interp.Tape{tape}
+		}
+		f.Programs = []oracle.Program{program}
+	}
+	return err
+}
+
+// Compile takes the file as a whole through each plan, without running it, and gives the first failure.
+func (f *File) Compile(ctx context.Context, o *oracle.Oracle) (*oracle.Failure, error) {
+	for _, plan := range f.Plans {
+		if failures, err := o.Repeat(ctx, oracle.Crash, plan, []oracle.Program{{Module: f.Module}}); err != nil {
+			return nil, err
+		} else if failures[0] != nil {
+			return failures[0], nil
+		}
+	}
+	return nil, nil
+}
+
+// Check gives the result of some of the file's programs.
+func (f *File) Check(ctx context.Context, o *oracle.Oracle, programs []oracle.Program) ([]oracle.Result, error) {
+	results, err := checkUnder(ctx, o, f.Plans, programs)
+	if f.Refusal != nil {
+		for i := range results {
+			results[i].Reason, results[i].Detail = f.Refusal.Reason, f.Refusal.Detail
+		}
+	}
+	return results, err
+}

@@ -1,0 +1,170 @@
+package llvm
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"misfold/compiler/ir"
+	"misfold/compiler/object"
+	"misfold/emu/platform"
+	"misfold/fuzz/harness"
+	"misfold/fuzz/oracle"
+	"misfold/fuzz/process"
+)
+
+// LLC is an llc command.
+type LLC struct {
+	*tool
+
+	mu       sync.Mutex
+	machines map[string]machine // by the flags that select one
+}
+
+// machine is what all targets with one triple, CPU and ABI share, whatever their level.
+type machine struct {
+	target oracle.Target
+	err    error
+}
+
+// machineOptions say what the code runs on and how it is linked. The runtime library is built with these alone.
+var machineOptions = []string{"mtriple", "march", "mcpu", "mattr", "target-abi", "float-abi", "relocation-model"}
+
+// OpenLLC makes sure that a command is a working llc.
+func OpenLLC(ctx context.Context, command string, timeout time.Duration) (*LLC, error) {
+	t, err := openTool(ctx, "llc", command, timeout)
+	if err != nil {
+		return nil, err
+	}
+	l := &LLC{tool: t, machines: map[string]machine{}}
+	_, err = l.probe(ctx, append(slices.Clip(l.fixed), objectToStdout...), nil)
+	return l, err
+}
+
+var objectToStdout = []string{"-filetype=obj", "-o", "-"}
+
+// TargetFromFile is the target that a finding asks for, as far as the command leaves it open.
+func (l *LLC) TargetFromFile(ctx context.Context, name string, flags []string) (*oracle.Target, error) {
+	if err := vetFlags(flags); err != nil {
+		return nil, err
+	}
+	asked, _ := flagValue(flags, "mtriple")
+	if own, ok := l.ownTriple(); ok && archOf(own) != archOf(asked) {
+		return l.target(ctx, l.completed(own, nil)[0], withoutFlags(flags, machineOptions...))
+	}
+	if asked != "" {
+		return l.target(ctx, platform.Config{}, flags)
+	}
+	configs, err := l.configs([]string{name})
+	if err != nil {
+		return nil, err
+	}
+	return l.target(ctx, configs[0], flags)
+}
+
+// target is the command's flags, then a configuration's, then the others.
+func (l *LLC) target(ctx context.Context, config platform.Config, others []string) (*oracle.Target, error) {
+	flags := l.fixed
+	if config.Triple != "" {
+		flags = fillIn(flags, config.Flags())
+	}
+	flags = fillIn(flags, others)
+	selecting := slices.DeleteFunc(slices.Clone(flags), func(flag string) bool {
+		name, _ := splitFlag(flag)
+		return !slices.Contains(machineOptions, name)
+	})
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	key := strings.Join(selecting, " ")
+	m, known := l.machines[key]
+	if !known {
+		if m.target, m.err = l.describe(ctx, selecting); ctx.Err() == nil {
+			l.machines[key] = m
+		}
+	}
+	m.target.Flags = flags
+	return &m.target, m.err
+}
+
+var tripleLine = regexp.MustCompile(`target triple = "([^"]*)"`)
+
+// describe asks llc for the triple and the layout, which it prints with the machine IR of an empty module.
+func (l *LLC) describe(ctx context.Context, flags []string) (target oracle.Target, err error) {
+	run, err := l.probe(ctx, append(slices.Clip(flags), "-stop-after=pre-isel-intrinsic-lowering", "-o", "-"), nil)
+	if err != nil {
+		return target, err
+	}
+	if target.Layout, err = layoutIn(run.Stdout); err != nil {
+		return target, l.refusal("uses a layout that we cannot read", err.Error())
+	}
+	var config platform.Config
+	if match := tripleLine.FindSubmatch(run.Stdout); match != nil {
+		config.Triple = string(match[1])
+	}
+	config.CPU, _ = flagValue(flags, "mcpu")
+	config.Features, _ = flagValue(flags, "mattr")
+	config.ABI, _ = flagValue(flags, "target-abi")
+	target.Name, target.Triple = archOf(config.Triple), config.Triple
+	safest := &oracle.Target{Flags: append(slices.Clip(flags), "-O0", "-fast-isel=false", "-global-isel=false")}
+	target.Run, target.CannotRun = harness.NewTarget(harness.Compiler{Config: config, Layout: target.Layout, LLVM: l.major, Compile: func(m *ir.Module) (*object.File, error) {
+		compiled := l.Compile(context.Background(), []*ir.Module{m}, safest, oracle.Limit{})[0]
+		return compiled.Object, compiled.Err
+	}})
+	if target.Run != nil {
+		target.Name = target.Run.Machine().Name
+	}
+	return target, nil
+}
+
+// Command is the words that compile a file.
+func (l *LLC) Command(target *oracle.Target, file string) []string {
+	return slices.Concat(l.words, target.Flags, []string{file, "-o", "-"})
+}
+
+var bisectEntry = regexp.MustCompile(`(?m)^BISECT: running pass \(\d+\) (.*?) on `)
+
+// Compile runs llc. Its optional rewrites are whole passes.
+func (l *LLC) Compile(ctx context.Context, modules []*ir.Module, target *oracle.Target, limit oracle.Limit) []oracle.Compiled {
+	results := make([]oracle.Compiled, len(modules))
+	b := batch{tool: l.within(limit), modules: modules, args: slices.Concat(target.Flags, objectToStdout)}
+	if limit.Bisect {
+		b.args = append(b.args, fmt.Sprint("-opt-bisect-limit=", min(limit.Rewrites, math.MaxInt32-1)))
+	}
+	b.fail = func(member int, err error) { results[member].Err = err }
+	b.deliver = func(run *process.Result, members []int) error {
+		file, err := object.Read(run.Stdout)
+		if err != nil && target.CannotRun == nil {
+			return l.refusal("writes an object that we cannot read", err.Error())
+		}
+		var rewrites []oracle.Rewrite
+		for _, entry := range bisectEntry.FindAllSubmatch(run.Stderr, -1) {
+			rewrites = append(rewrites, oracle.Rewrite{Stage: target.Name + " " + codegenStage(string(entry[1]))})
+		}
+		for _, member := range members {
+			results[member] = oracle.Compiled{Object: file, Prefix: prefix(members, member), Rewrites: rewrites}
+		}
+		return nil
+	}
+	b.runAll(ctx)
+	for _, result := range results {
+		if fault, ok := result.Err.(*oracle.Fault); ok { //nolint:errorlint // never wrapped
+			fault.Stage = strings.TrimSpace(target.Name + " " + codegenStage(fault.Stage))
+		}
+	}
+	return results
+}
+
+var selection = regexp.MustCompile(`(?i)instruction selection|-isel$`)
+
+// codegenStage gives instruction selection one name in all versions.
+func codegenStage(logged string) string {
+	if selection.MatchString(logged) {
+		return "isel"
+	}
+	return logged
+}

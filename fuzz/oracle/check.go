@@ -1,0 +1,208 @@
+package oracle
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"misfold/compiler/ir"
+	"misfold/fuzz/harness"
+	"misfold/interp"
+	"misfold/interp/refine"
+)
+
+// Oracle owns the emulators of one worker. Its zero value is ready.
+type Oracle struct{ runner harness.Runner }
+
+// Close ends the emulators.
+func (o *Oracle) Close() { _ = o.runner.Close() }
+
+// variant is a program under one layout, on its way through a plan.
+type variant struct {
+	Program
+	targets []*Target // that share the layout
+	result  *Result   // shared with the program's other variants
+
+	source    refine.Side
+	outcomes  []*interp.Outcome // of the source, for Inputs
+	optimized *ir.Func
+}
+
+// Check gives the verdict on each program. An error means that nothing can be checked, as when a tool is gone.
+func (o *Oracle) Check(ctx context.Context, plan Plan, batch []Program) ([]Result, error) {
+	results := make([]Result, len(batch))
+	var variants []*variant
+	for i, program := range batch {
+		for _, v := range plan.layOut(program) {
+			v.result = &results[i]
+			v.result.Instructions = v.Module.Size()
+			if err := plan.adapt(ctx, v.Module); err == nil {
+				v.runSource(plan)
+				variants = append(variants, v)
+			} else if err := v.settle(plan, err); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if plan.Optimizer != nil {
+		if err := checkOptimizer(ctx, plan, variants); err != nil {
+			return nil, err
+		}
+	}
+	for _, target := range plan.Targets {
+		if err := o.checkCodegen(ctx, plan, target, variants); err != nil {
+			return nil, err
+		}
+	}
+	return results, ctx.Err()
+}
+
+func (p Plan) adapt(ctx context.Context, m *ir.Module) error {
+	if p.Optimizer == nil {
+		return nil
+	}
+	return p.Optimizer.Adapt(ctx, m, p.Passes)
+}
+
+// layOut copies a program once for each group of targets under whose layouts it means the same.
+func (p Plan) layOut(program Program) (variants []*variant) {
+	add := func() *variant {
+		v := &variant{Program: program}
+		v.Entry = extract(program.Entry)
+		v.Module = v.Entry.Module
+		variants = append(variants, v)
+		return v
+	}
+	if len(p.Targets) == 0 {
+		if v := add(); p.Host != nil {
+			dress(v.Module, p.Host)
+		}
+	}
+	for _, target := range p.Targets {
+		i := slices.IndexFunc(variants, func(v *variant) bool {
+			return LayoutsAgree(v.Module, v.Module.Layout, target.Layout)
+		})
+		if i < 0 {
+			i = len(variants)
+			dress(add().Module, target)
+		}
+		variants[i].targets = append(variants[i].targets, target)
+	}
+	return variants
+}
+
+// dress gives a module a target's triple and layout. A stated layout that means the same stays,
+// since it may steer the optimiser.
+func dress(m *ir.Module, target *Target) {
+	if m.Layout.Text == "" || !LayoutsAgree(m, m.Layout, target.Layout) {
+		m.SetLayout(target.Layout)
+		m.Triple = target.Triple
+	} else if m.Triple == "" {
+		m.Triple = target.Triple
+	}
+}
+
+// extract copies a function into a module of its own, in which no optimiser may drop it or change its signature.
+func extract(f *ir.Func) *ir.Func {
+	m := f.Module.Extract(f.Global)
+	entry := m.Funcs[slices.IndexFunc(m.Funcs, func(twin *ir.Func) bool { return twin.ID == f.ID })]
+	if entry.Linkage != ir.External {
+		entry.Linkage, entry.Comdat = ir.External, nil
+	}
+	if entry.Name == "" {
+		m.Rename(entry.Global, "entry")
+	}
+	return entry
+}
+
+// runSource runs the inputs that the optimiser's check and the emulators share.
+func (v *variant) runSource(plan Plan) {
+	// Emulation is dearer than interpretation, and cannot steer its inputs.
+	const mostToEmulate = 96
+	if plan.Budget > 0 && len(v.targets) > 0 && (len(v.Inputs) == 0 || plan.Optimizer == nil) {
+		chosen := refine.Inputs(refine.Choice{Count: min(plan.Budget, mostToEmulate), Plain: true}, v.Entry)
+		v.Inputs = slices.Concat(v.Inputs, chosen)
+	}
+	v.source = refine.SideOf(v.Entry)
+	for _, input := range v.Inputs {
+		v.outcomes = append(v.outcomes, v.source.Program.Run(v.Entry, input, interp.Options{Mode: interp.Source}))
+	}
+}
+
+// settle records what a compiler's error means for the program, and gives back one that ends the run.
+func (v *variant) settle(plan Plan, err error) error {
+	if fault, ok := errors.AsType[*Fault](err); ok {
+		v.fail(&Failure{Kind: fault.Kind, Plan: plan, Program: v.Program, Fault: fault})
+		return nil
+	}
+	result, err := undecided(err)
+	v.result.Merge(result)
+	return err
+}
+
+func (v *variant) fail(failure *Failure) {
+	failure.Optimized = v.optimized
+	v.result.Merge(Result{Verdict: Failed, Failure: failure})
+}
+
+func checkOptimizer(ctx context.Context, plan Plan, variants []*variant) error {
+	modules := make([]*ir.Module, len(variants))
+	for i, v := range variants {
+		modules[i] = v.Module
+	}
+	for i, optimized := range plan.Optimizer.Optimize(ctx, modules, plan.Passes, plan.optimizerLimit()) {
+		v := variants[i]
+		if optimized.Err == nil {
+			v.optimized, optimized.Err = counterpart(v.Entry, optimized.Module)
+		}
+		if optimized.Err != nil {
+			if err := v.settle(plan.OptimizerOnly(), optimized.Err); err != nil {
+				return err
+			}
+		} else if v.result.Verdict != Failed {
+			v.compare(plan, optimized.Unchanged)
+		}
+	}
+	return nil
+}
+
+func (p Plan) optimizerLimit() Limit {
+	if p.CodeGenerator != nil {
+		return Limit{Time: p.Limit.Time}
+	}
+	return p.Limit
+}
+
+func counterpart(entry *ir.Func, optimized *ir.Module) (*ir.Func, error) {
+	f := optimized.Func(entry.Name)
+	if f == nil || f.IsDeclaration() || len(f.Params) != len(entry.Params) {
+		return nil, &Refusal{Reason: "the passes remove the function or change its signature"}
+	}
+	return f, nil
+}
+
+func (v *variant) compare(plan Plan, unchanged bool) {
+	if unchanged && slices.ContainsFunc(v.outcomes, isDefined) {
+		v.result.Merge(Result{Verdict: OK})
+		return
+	} else if unchanged {
+		const enoughToDecide = 32
+		plan.Budget = min(plan.Budget, enoughToDecide)
+	}
+	verdict := refine.Check(v.source, refine.SideOf(v.optimized),
+		refine.Options{Inputs: v.Inputs, Outcomes: v.outcomes, Tapes: v.Tapes, Budget: plan.Budget})
+	switch {
+	case verdict.Verdict == refine.Holds:
+		v.result.Merge(Result{Verdict: OK})
+	case verdict.Verdict == refine.Violated:
+		w := verdict.Witness
+		v.fail(&Failure{Kind: Miscompile, Plan: plan.OptimizerOnly(), Mismatch: w.Mismatch, NeedsUndef: w.NeedsUndef,
+			Program: Program{v.Module, v.Entry, []interp.Input{w.Input}, []interp.Tape{w.Tape}}})
+	case verdict.Unsupported:
+		v.result.Merge(Result{Verdict: Unsupported, Reason: verdict.Reason})
+	default:
+		v.result.Merge(Result{Verdict: Inconclusive, Reason: verdict.Reason})
+	}
+}
+
+func isDefined(o *interp.Outcome) bool { return o.Ending.IsDefined() }

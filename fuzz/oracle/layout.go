@@ -1,0 +1,89 @@
+package oracle
+
+import "misfold/compiler/ir"
+
+// LayoutsAgree reports whether m means the same under two layouts.
+func LayoutsAgree(m *ir.Module, a, b *ir.Layout) bool {
+	if a == b || a.Text == b.Text {
+		return true
+	}
+	// An optimiser may bring in memory or pointers where the source has none, so these must always agree.
+	c := layoutPair{a, b}
+	if a.BigEndian != b.BigEndian || a.AllocaSpace != b.AllocaSpace || a.ProgramSpace != b.ProgramSpace || !c.agreeOn(ir.Ptr) {
+		return false
+	}
+	for _, g := range m.Globals {
+		if !c.agreeOnObject(g.ValueType, g.Align == 0) || g.Init != nil && g.Init.IsSymbolic() && !c.agreeOnValue(g.Init) {
+			return false
+		}
+	}
+	for _, f := range m.Funcs {
+		if !c.agreeOnAttrs(f.Attrs) {
+			return false
+		}
+		for v := range f.All() {
+			if !c.agreeOnValue(v) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+type layoutPair struct{ a, b *ir.Layout }
+
+func (c layoutPair) agreeOnValue(v *ir.Value) bool {
+	switch v.ExprOp() {
+	case ir.OpAlloca:
+		if !c.agreeOnObject(v.Elem, v.AlignIsImplied()) {
+			return false
+		}
+	case ir.OpGEP, ir.OpCall, ir.OpInvoke:
+		if !c.agreeOn(v.Elem) || !c.agreeOnAttrs(v.Attrs()) {
+			return false
+		}
+	case ir.OpLoad, ir.OpStore:
+		if t := v.AccessType(); (t.IsAggregate() || v.AlignIsImplied()) && !c.agreeOn(t) {
+			return false
+		}
+	}
+	for _, arg := range v.Args {
+		if arg.IsConst() && len(arg.Args) > 0 && !c.agreeOnValue(arg) {
+			return false
+		}
+	}
+	return v.Type.Scalar().AddrSpace == 0 || c.agreeOn(v.Type.Scalar())
+}
+
+func (c layoutPair) agreeOnAttrs(attrs ir.AttrList) bool {
+	for _, param := range attrs.Params {
+		for _, attr := range param {
+			if attr.Type != nil && !c.agreeOn(attr.Type) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (c layoutPair) agreeOnObject(t *ir.Type, alignIsImplied bool) bool {
+	return c.agreeOn(t) && (!alignIsImplied || c.a.PreferredAlign(t) == c.b.PreferredAlign(t))
+}
+
+func (c layoutPair) agreeOn(t *ir.Type) bool {
+	switch t.Kind {
+	case ir.PtrKind:
+		if c.a.IndexBits(t.AddrSpace) != c.b.IndexBits(t.AddrSpace) {
+			return false
+		}
+	case ir.ArrayKind:
+		return c.agreeOn(t.Elem)
+	case ir.StructKind:
+		for _, field := range t.Fields {
+			if !c.agreeOn(field) {
+				return false
+			}
+		}
+	}
+	return c.a.Size(t) == c.b.Size(t) && c.a.Align(t) == c.b.Align(t)
+}

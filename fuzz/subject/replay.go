@@ -1,0 +1,131 @@
+package subject
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"misfold/corpus"
+	"misfold/fuzz/builtin"
+	"misfold/fuzz/oracle"
+	"misfold/targets"
+)
+
+// Record writes into a header what it takes to make a plan again.
+func Record(plan oracle.Plan, h *corpus.Header) {
+	if plan.Optimizer != nil {
+		h.Optimizer, h.Passes, h.OptFlags = plan.Optimizer.Name(), plan.Passes.Pipeline, strings.Join(plan.Passes.Flags, " ")
+	}
+	if len(plan.Targets) > 0 {
+		h.Codegen, h.Target, h.CodegenFlags = plan.CodeGenerator.Name(), plan.Targets[0].Name, strings.Join(plan.Targets[0].Flags, " ")
+	}
+	h.Plant = plan.Plant
+}
+
+// Replays reports whether a finding concerns a tool under test. If the user named none, any finding does.
+func (s *Subject) Replays(h *corpus.Header) bool {
+	named := s.choice.Opt != "" || s.choice.LLC != ""
+	return h.Optimizer != "" && (!named || s.choice.Opt != "") ||
+		h.Codegen != "" && s.choice.Targets != NoTargets && (!named || s.choice.LLC != "")
+}
+
+// Replay is the plan that a finding asks for. What the user named comes first.
+func (s *Subject) Replay(ctx context.Context, h *corpus.Header) (plan oracle.Plan, err error) {
+	opt, llc := s.choice.Opt, s.choice.LLC
+	if opt == "" && llc == "" {
+		if h.Optimizer != "" {
+			if opt, err = s.tools.commandFor(ctx, "opt", h.Optimizer); err != nil {
+				return plan, err
+			}
+		}
+		if h.Codegen != "" {
+			if llc, err = s.tools.commandFor(ctx, "llc", h.Codegen); err != nil {
+				return plan, err
+			}
+		}
+	}
+	if s.choice.Targets == NoTargets {
+		llc = ""
+	}
+	return s.replayOn(ctx, h, opt, llc, s.passes.Pipeline)
+}
+
+func (s *Subject) replayOn(ctx context.Context, h *corpus.Header, opt, llc, ownPipeline string) (plan oracle.Plan, err error) {
+	plant := cmp.Or(s.choice.Plant, h.Plant)
+	// The flags of one compiler mean nothing to the other.
+	flagsFor := func(tool oracle.Tool, recorded, flags string) []string {
+		if IsBuiltin(tool) {
+			plan.Plant = plant
+		}
+		if compilerOf(tool.Name()) != compilerOf(recorded) {
+			return nil
+		}
+		return strings.Fields(flags)
+	}
+	if h.Optimizer != "" && opt != "" {
+		tool, err := s.tools.optimizer(ctx, opt, plant)
+		if err != nil {
+			return plan, err
+		}
+		asked := oracle.Passes{Pipeline: h.Passes, Flags: flagsFor(tool, h.Optimizer, h.OptFlags)}
+		if plan.Passes, err = tool.PassesFromFile(ctx, ownPipeline, asked); err != nil {
+			return plan, err
+		}
+		plan.Optimizer = tool
+	}
+	if h.Codegen != "" && llc != "" {
+		tool, err := s.tools.codeGenerator(ctx, llc, plant)
+		if err != nil {
+			return plan, err
+		}
+		target, err := tool.TargetFromFile(ctx, h.Target, flagsFor(tool, h.Codegen, h.CodegenFlags))
+		if err != nil {
+			return plan, err
+		}
+		plan.CodeGenerator, plan.Targets = tool, []*oracle.Target{target}
+	}
+	return plan, nil
+}
+
+// Version is a plan on one installed version of LLVM.
+type Version struct {
+	Major int
+	Plan  oracle.Plan
+}
+
+// Versions is a plan that has one tool, of LLVM, on each installed version that accepts it, oldest first.
+func (s *Subject) Versions(ctx context.Context, plan oracle.Plan) (versions []Version) {
+	role := "opt"
+	switch {
+	case isLLVM(plan.Optimizer) && plan.CodeGenerator == nil:
+	case isLLVM(plan.CodeGenerator) && plan.Optimizer == nil:
+		role = "llc"
+	default:
+		return nil
+	}
+	var h corpus.Header
+	Record(plan, &h)
+	commands := s.tools.installed(ctx, role)
+	for _, major := range slices.Sorted(maps.Keys(commands)) {
+		if other, err := s.replayOn(ctx, &h, commands[major], commands[major], h.Passes); err == nil {
+			versions = append(versions, Version{major, other})
+		}
+	}
+	return versions
+}
+
+// OtherTargets is a plan of the built-in back end on each of its other targets.
+func (s *Subject) OtherTargets(ctx context.Context, plan oracle.Plan) (plans []oracle.Plan) {
+	var h corpus.Header
+	Record(plan.CodegenOnly(), &h)
+	for _, target := range targets.Default() {
+		if h.Target = target.Name; target.Name != plan.Targets[0].Name {
+			if other, err := s.replayOn(ctx, &h, "", builtin.Compiler, ""); err == nil {
+				plans = append(plans, other)
+			}
+		}
+	}
+	return plans
+}

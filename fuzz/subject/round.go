@@ -1,0 +1,124 @@
+package subject
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"time"
+
+	"misfold/compiler/codegen"
+	"misfold/fuzz/gen"
+	"misfold/fuzz/oracle"
+	"misfold/targets"
+)
+
+// Round is a hunt's unit of work: some programs, each checked under every one of the plans.
+type Round struct {
+	Plans    []oracle.Plan
+	Programs int
+	Config   gen.Config
+}
+
+// The programs in a round. LLVM gets enough of them to make up for the time that it takes to start.
+const (
+	builtinRound  = 12
+	pipelineRound = 150 // for a standard pipeline or llc
+	passRound     = 400
+)
+
+// suspectAfter is how long LLVM may take on a generated program before a hang is suspected.
+// The suspicion is then tested with the whole timeout.
+const suspectAfter = time.Second
+
+// Vary draws a round, with all that the user left open.
+func (s *Subject) Vary(ctx context.Context, rng *rand.Rand) (round Round, err error) {
+	passes, varied := s.passes, s.optimizer != nil && s.passes.Pipeline == ""
+	if varied {
+		if passes, err = s.optimizer.Vary(ctx, rng); err != nil {
+			return round, err
+		}
+	}
+	var machines []*oracle.Target
+	if s.codegen != nil {
+		if machines, err = s.codegen.Vary(ctx, rng, s.targets); err != nil {
+			return round, err
+		}
+	}
+	switch {
+	case !varied:
+		round.Plans = []oracle.Plan{s.plan(passes, machines)}
+	case IsBuiltin(s.optimizer):
+		round.Plans, err = s.builtinPlans(ctx, rng, passes, machines)
+	default:
+		round.Plans = []oracle.Plan{s.llvmPlan(rng, passes, machines)}
+	}
+	if !slices.ContainsFunc(passes.Flags, func(flag string) bool { return strings.HasPrefix(flag, "-mtriple=") }) {
+		for i := range round.Plans {
+			if round.Plans[i].Targets == nil {
+				round.Plans[i].Host = host(rng)
+			}
+		}
+	}
+	s.size(&round)
+	return round, err
+}
+
+// builtinPlans take every program through -O2 to every target, and also through the drawn passes.
+func (s *Subject) builtinPlans(ctx context.Context, rng *rand.Rand, drawn oracle.Passes, machines []*oracle.Target) ([]oracle.Plan, error) {
+	if s.choice.Passes == RandomPasses {
+		return []oracle.Plan{s.plan(drawn, machines)}, nil
+	}
+	standard, err := s.optimizer.Survey(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// Now and then the back end gets what -O2 would have folded away.
+	if rng.IntN(3) == 0 {
+		return []oracle.Plan{s.plan(drawn, machines), s.plan(standard[0], nil)}, nil
+	}
+	return []oracle.Plan{s.plan(standard[0], machines), s.plan(drawn, nil)}, nil
+}
+
+// llvmPlan mostly tests one tool at a time, since llc takes many times as long as one pass of opt.
+func (s *Subject) llvmPlan(rng *rand.Rand, passes oracle.Passes, machines []*oracle.Target) oracle.Plan {
+	switch roll := rng.IntN(20); {
+	case machines == nil || roll < 15:
+		return s.plan(passes, nil)
+	case roll < 19:
+		return s.plan(oracle.Passes{}, machines)
+	}
+	return s.plan(passes, machines)
+}
+
+// host is mostly the commonest machine, whose costs steer the passes in most builds.
+func host(rng *rand.Rand) *oracle.Target {
+	all := targets.Default()
+	t := []*codegen.Target{all[0], all[rng.IntN(len(all))]}[rng.IntN(2)]
+	return &oracle.Target{Name: t.Name, Triple: t.Triple, Layout: t.Layout}
+}
+
+// size fits the programs, and their number, to the plans.
+func (s *Subject) size(round *Round) {
+	round.Programs = builtinRound
+	for i := range round.Plans {
+		plan := &round.Plans[i]
+		round.Config.Compilable = round.Config.Compilable || isLLVM(plan.CodeGenerator) || plan.Optimizer == nil
+		if !strings.Contains(plan.Passes.Pipeline, "default<") {
+			last := plan.Passes.Pipeline[strings.LastIndexAny(plan.Passes.Pipeline, ",(")+1:]
+			round.Config.Hint, _, _ = strings.Cut(strings.TrimRight(last, ")"), "<")
+		}
+		if isLLVM(plan.Optimizer) {
+			round.Config.LLVM, round.Programs = s.optimizer.Major(), pipelineRound
+			if plan.Limit.Time = suspectAfter; round.Config.Hint != "" {
+				round.Programs = passRound
+			}
+		}
+		if isLLVM(plan.CodeGenerator) {
+			if round.Config.LLVM == 0 || s.codegen.Major() < round.Config.LLVM {
+				round.Config.LLVM = s.codegen.Major()
+			}
+			round.Config.Hint, round.Programs, plan.Limit.Time = gen.HintBackEnd, pipelineRound, suspectAfter
+		}
+	}
+}

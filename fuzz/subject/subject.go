@@ -1,0 +1,162 @@
+// Package subject turns what the user named, and what a finding asks for, into plans for the oracle.
+// It is the one place that knows both the built-in compiler and LLVM.
+package subject
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"time"
+
+	"misfold/compiler/ir"
+	"misfold/fuzz/builtin"
+	"misfold/fuzz/llvm"
+	"misfold/fuzz/oracle"
+)
+
+// Choice is the user's flags. With neither Opt nor LLC, the whole built-in compiler is under test.
+type Choice struct {
+	Opt, LLC string // a command, or "builtin"
+	Passes   string // a pipeline, or RandomPasses
+	Targets  string // names with commas between them, or NoTargets
+	Plant    string
+	Timeout  time.Duration
+}
+
+// The special values of a Choice.
+const (
+	RandomPasses = "random"
+	NoTargets    = "none"
+)
+
+type optimizer interface {
+	oracle.Optimizer
+	Major() int
+	Pipeline() string
+	Passes(ctx context.Context, pipeline string) (oracle.Passes, error)
+	PassesFromFile(ctx context.Context, own string, asked oracle.Passes) (oracle.Passes, error)
+	Survey(ctx context.Context) ([]oracle.Passes, error)
+	Vary(ctx context.Context, rng *rand.Rand) (oracle.Passes, error)
+}
+
+type codeGenerator interface {
+	oracle.CodeGenerator
+	Major() int
+	TargetFromFile(ctx context.Context, name string, flags []string) (*oracle.Target, error)
+	Survey(ctx context.Context, m *ir.Module, names []string) ([][]*oracle.Target, error)
+	Vary(ctx context.Context, rng *rand.Rand, names []string) ([]*oracle.Target, error)
+}
+
+// Subject is the tools under test. It serves any number of goroutines.
+type Subject struct {
+	choice    Choice
+	optimizer optimizer     // may be nil
+	codegen   codeGenerator // may be nil
+	passes    oracle.Passes // if the user named them
+	targets   []string      // likewise
+	tools     *toolbox
+}
+
+// Open makes sure that the tools, passes and targets that the user named exist and work.
+func Open(ctx context.Context, choice Choice) (s *Subject, err error) {
+	s = &Subject{choice: choice, tools: &toolbox{timeout: choice.Timeout}}
+	if choice.Opt == "" && choice.LLC == "" {
+		choice.Opt, choice.LLC = builtin.Compiler, builtin.Compiler
+	}
+	switch {
+	case choice.Timeout < time.Millisecond:
+		return nil, errors.New("--timeout must be a millisecond or more")
+	case choice.Plant != "" && choice.Opt != builtin.Compiler && choice.LLC != builtin.Compiler:
+		return nil, errors.New("--plant needs the built-in compiler")
+	case choice.Opt == "" && choice.Targets == NoTargets:
+		return nil, errors.New("--llc with --targets none leaves nothing to test")
+	case choice.Opt == "" && choice.Passes != "":
+		return nil, errors.New("--passes needs an optimiser: add --opt")
+	case choice.LLC == "" && choice.Targets != "" && choice.Targets != NoTargets:
+		return nil, errors.New("--targets needs a code generator: add --llc")
+	}
+	if choice.Opt != "" {
+		if err := s.openOptimizer(ctx, choice.Opt); err != nil {
+			return nil, err
+		}
+	}
+	if choice.LLC == "" || choice.Targets == NoTargets {
+		return s, nil
+	}
+	if s.codegen, err = s.tools.codeGenerator(ctx, choice.LLC, choice.Plant); err != nil || choice.Targets == "" {
+		return s, err
+	}
+	s.targets = slices.Compact(strings.Split(choice.Targets, ","))
+	_, err = s.codegen.Survey(ctx, ir.NewModule(), s.targets)
+	return s, err
+}
+
+func (s *Subject) openOptimizer(ctx context.Context, command string) (err error) {
+	if s.optimizer, err = s.tools.optimizer(ctx, command, s.choice.Plant); err != nil {
+		return err
+	}
+	if s.choice.Passes != "" && s.optimizer.Pipeline() != "" {
+		return errors.New("both --passes and the --opt command name passes")
+	}
+	if pipeline := cmp.Or(s.choice.Passes, s.optimizer.Pipeline()); pipeline != "" && pipeline != RandomPasses {
+		s.passes, err = s.optimizer.Passes(ctx, pipeline)
+		return err
+	}
+	_, err = s.optimizer.Passes(ctx, "verify")
+	return err
+}
+
+func (s *Subject) plan(passes oracle.Passes, targets []*oracle.Target) oracle.Plan {
+	plan := oracle.Plan{Passes: passes, Targets: targets, Plant: s.choice.Plant}
+	if passes.Pipeline != "" {
+		plan.Optimizer = s.optimizer
+	}
+	if len(targets) > 0 {
+		plan.CodeGenerator = s.codegen
+	}
+	return plan
+}
+
+// Survey is the plans under which to check a given module: one if the user left nothing open.
+// Its error may be an *oracle.Refusal, which concerns this module alone.
+func (s *Subject) Survey(ctx context.Context, m *ir.Module) (plans []oracle.Plan, err error) {
+	pipelines, groups := []oracle.Passes{s.passes}, [][]*oracle.Target{nil}
+	if s.optimizer != nil && s.passes.Pipeline == "" {
+		if pipelines, err = s.optimizer.Survey(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if s.codegen != nil {
+		if groups, err = s.codegen.Survey(ctx, m, s.targets); err != nil {
+			return nil, err
+		}
+	}
+	for _, targets := range groups {
+		if s.optimizer == nil && len(targets) == 0 {
+			return nil, &oracle.Refusal{Reason: "no target fits the file's triple and data layout"}
+		}
+		plans = append(plans, s.plan(pipelines[0], targets))
+	}
+	for _, passes := range pipelines[1:] {
+		plans = append(plans, s.plan(passes, nil))
+	}
+	return plans, nil
+}
+
+// IsBuiltin reports whether a tool is part of misfold's own compiler.
+func IsBuiltin(tool oracle.Tool) bool { return compilerOf(tool.Name()) == builtin.Compiler }
+
+func compilerOf(name string) string {
+	compiler, _, _ := strings.Cut(name, " ")
+	return compiler
+}
+
+func isLLVM(tool oracle.Tool) bool { return tool != nil && compilerOf(tool.Name()) == llvm.Compiler }
+
+// IsAllBuiltin reports whether a plan starts no other program.
+func IsAllBuiltin(plan oracle.Plan) bool {
+	return !isLLVM(plan.Optimizer) && !isLLVM(plan.CodeGenerator)
+}

@@ -1,0 +1,112 @@
+package triage
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"misfold/corpus"
+	"misfold/fuzz/oracle"
+	"misfold/fuzz/subject"
+)
+
+// Finding is a failure that has been seen again, reduced and blamed.
+type Finding struct {
+	Stage, Cause      string
+	Original, Reduced *oracle.Failure
+	Versions          string // which of the installed ones have the fault
+}
+
+// Shrinker reduces a failure. When ctx ends it gives the best that it has.
+type Shrinker func(ctx context.Context, f *oracle.Failure) (*oracle.Failure, error)
+
+// Examine makes a finding of a failure, or gives nil if it does not happen again.
+// The end of ctx only cuts the reduction short, so that nothing found is lost.
+func (t Triage) Examine(ctx context.Context, f *oracle.Failure, shrink Shrinker) (_ *Finding, err error) {
+	sure := context.WithoutCancel(ctx)
+	if waitedInFull := f.Kind == oracle.Hang && f.Plan.Limit.Time == 0 && f.Plan.CodeGenerator == nil; !waitedInFull {
+		if f, err = t.Confirm(sure, f); f == nil {
+			return nil, err
+		}
+	}
+	reduced, pass := f, ""
+	// A smaller program may let a pass be isolated that a larger one did not.
+	for round := range 2 {
+		isolated, guilty, err := t.Isolate(sure, reduced)
+		if err != nil {
+			return nil, err
+		}
+		if pass = cmp.Or(guilty, pass); round > 0 && isolated == reduced {
+			break
+		}
+		if reduced, err = shrink(ctx, isolated); err != nil {
+			return nil, err
+		}
+		if reduced.Plan.Optimizer == nil || reduced.Plan.Passes.Pipeline == pass {
+			break
+		}
+	}
+	if reduced, err = t.Confirm(sure, reduced); err != nil {
+		return nil, err
+	}
+	finding := &Finding{Original: f, Reduced: cmp.Or(reduced, f)}
+	finding.Stage, finding.Cause, err = t.Blame(sure, finding.Reduced, pass)
+	return finding, err
+}
+
+// TryVersions fills in which of the installed versions of LLVM have the fault.
+func (t Triage) TryVersions(ctx context.Context, finding *Finding) {
+	f := finding.Reduced
+	var bad, good []string
+	for _, version := range t.Subject.Versions(ctx, f.Plan) {
+		version.Plan.Budget, version.Plan.Limit.Time = retryBudget, quickHang
+		if again, err := t.repeat(ctx, f.Kind, version.Plan, f.Program); again != nil {
+			bad = append(bad, strconv.Itoa(version.Major))
+		} else if err == nil {
+			good = append(good, strconv.Itoa(version.Major))
+		}
+	}
+	if len(bad)+len(good) > 1 {
+		list := func(majors []string) string { return cmp.Or(strings.Join(majors, ", "), "none") }
+		finding.Versions = fmt.Sprintf("of the installed versions, seen in %s; not seen in %s", list(bad), list(good))
+	}
+}
+
+// Header describes a failure of the finding: its Original or its Reduced.
+func (finding *Finding) Header(f *oracle.Failure) corpus.Header {
+	h := corpus.Header{Kind: string(f.Kind), Stage: finding.Stage, Cause: finding.Cause}
+	subject.Record(f.Plan, &h)
+	var notes []string
+	if f.Fault != nil {
+		h.Problem = f.Fault.Message
+	} else {
+		h.Problem = f.Mismatch.Kind.String()
+		if f.Mismatch.Where != "" {
+			h.Problem += " (" + f.Mismatch.Where + ")"
+		}
+		h.Function, h.Input = f.Program.Entry.Name, f.Program.Inputs[0].String()
+		h.Expected, h.Actual = f.Mismatch.Expected, f.Mismatch.Actual
+		if len(f.Program.Tapes) > 0 {
+			h.Choices = f.Program.Tapes[0].String()
+		}
+	}
+	if f.NeedsUndef {
+		notes = append(notes, corpus.UndefNote)
+	}
+	if len(f.Executors) > 0 {
+		notes = append(notes, "run in "+strings.Join(f.Executors, " and "))
+	}
+	if finding.Versions != "" {
+		notes = append(notes, finding.Versions)
+	}
+	h.Notes = strings.Join(notes, "\n")
+	return h
+}
+
+// File is a failure of the finding as a file that replays it, in the dialect of the tool that reads it.
+func (finding *Finding) File(f *oracle.Failure) ([]byte, error) {
+	text, err := f.Plan.FirstTool().Print(f.Program.Module)
+	return append(finding.Header(f).Format(), text...), err
+}
