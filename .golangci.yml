@@ -7,6 +7,8 @@ linters:
     - unconvert
     - wastedassign
   settings:
+    misspell:
+      ignore-rules: [rela] # a kind of ELF section
     errcheck:
       # A failed write to the terminal or to a buffer leaves nothing to do.
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]

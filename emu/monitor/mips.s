@@ -1,20 +1,6 @@
 .set noat
 
-.macro load register, place
-	.if WORD == 8
-	ld \register, \place
-	.else
-	lw \register, \place
-	.endif
-.endm
-
-.macro store register, place
-	.if WORD == 8
-	sd \register, \place
-	.else
-	sw \register, \place
-	.endif
-.endm
+.include "monitor/words.s"
 
 .macro each_saved op, float_op
 	\op $sp, 0($25)
