@@ -237,9 +237,7 @@ func (m *machine) evaluatePointers(fn *function, v *ir.Value, t int) interp.Valu
 	case v.Op == ir.OpICmp && v.Flags == 0:
 		second := m.sample(fn, v.Args[1], t)
 		if m.objectAt(first) != nil && m.objectAt(first) == m.objectAt(second) && !v.Pred.IsSigned() {
-			offsets := fn.NewValue(ir.OpICmp, ir.I1, ir.ConstBits(ir.I32, first.Uint64()), ir.ConstBits(ir.I32, second.Uint64()))
-			offsets.Pred = v.Pred
-			value, _ := m.evaluate(fn, offsets, t)
+			value, _ := m.evaluator.Eval(v, interp.Bits(ir.Ptr, first.Uint64()), interp.Bits(ir.Ptr, second.Uint64()))
 			return value
 		}
 	}

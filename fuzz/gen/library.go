@@ -3,7 +3,6 @@ package gen
 import (
 	"misfold/compiler/ir"
 	"misfold/fuzz/gen/dice"
-	"misfold/interp"
 )
 
 // Calls that compilers know by name: the C library, and the intrinsics of single instruction sets.
@@ -86,9 +85,6 @@ func (g *generator) altivecAccess() {
 	o := g.newVariable(ir.Array(12, ir.I32), false)
 	o.align, o.ref.Global().Align = 16, 16
 	ptr, t := g.elementOf(o, dice.Pick(g.Dice, 0, 4, g.Below(8))), ir.Vector(4, ir.I32)
-	if !g.always(ptr, interp.Value.IsConcrete) {
-		return
-	}
 	if g.Flip() {
 		g.commit(g.b.Call(g.declare(altivecLoad, ir.Signature(t, []*ir.Type{ir.Ptr}, false)), ptr))
 	} else {

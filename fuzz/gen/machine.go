@@ -105,7 +105,7 @@ func (m *machine) define(f *ir.Func) *function {
 
 func (m *machine) newWords(n int) []interp.Word {
 	if len(m.words) < n {
-		m.words = make([]interp.Word, max(n, 256))
+		m.words = make([]interp.Word, max(n, 64))
 	}
 	words := m.words[:n:n]
 	m.words = m.words[n:]
@@ -209,9 +209,7 @@ func (m *machine) evaluate(fn *function, v *ir.Value, t int) (interp.Value, bool
 	if ending != interp.Returned {
 		return m.vagueValue(v.Type), v.Op == ir.OpCall && ending != interp.Undefined
 	}
-	words := m.newWords(len(value.Words))
-	copy(words, value.Words)
-	return interp.Value{Type: v.Type, Words: words}, true
+	return value, true
 }
 
 func (m *machine) executeCall(fn *function, v *ir.Value, t int) (interp.Value, bool) {

@@ -123,13 +123,7 @@ func (g *generator) writeTo(ptr, x *ir.Value) *ir.Value {
 
 func (g *generator) load() {
 	ptr, t := g.place(false)
-	fresh := g.where(ptr, func(interp.Value) bool { return true })
-	for thread := range fresh.all {
-		if p := g.sample(g.fn, ptr, thread); !g.latest(thread, g.objectAt(p), p.Uint64(), layout.StoreSize(t)).fresh {
-			fresh &^= 1 << thread
-		}
-	}
-	if fresh != 0 && !g.sometimes(Undef, 50) && g.canAccess(ptr, t, true) {
+	if g.isUninitialised(ptr, t) && !g.sometimes(Undef, 50) && g.canAccess(ptr, t, true) {
 		g.writeTo(ptr, g.value(t))
 		return
 	}
@@ -144,6 +138,16 @@ func (g *generator) load() {
 	case t.IsInt() && floatOfWidth(t.Bits) != nil && g.Percent(12):
 		g.cast(ir.OpBitCast, v, floatOfWidth(t.Bits))
 	}
+}
+
+// isUninitialised reports whether a load would give undef on some thread.
+func (g *generator) isUninitialised(ptr *ir.Value, t *ir.Type) bool {
+	for thread := range g.active.all {
+		if p := g.sample(g.fn, ptr, thread); g.latest(thread, g.objectAt(p), p.Uint64(), layout.StoreSize(t)).fresh {
+			return true
+		}
+	}
+	return false
 }
 
 func (g *generator) store() {

@@ -6,6 +6,7 @@ package mutate
 
 import (
 	"slices"
+	"strings"
 
 	"misfold/compiler/ir"
 	"misfold/fuzz/gen"
@@ -107,7 +108,7 @@ func isFreeArgument(call *ir.Value, i int) bool {
 	case id == ir.MemCpy || id == ir.MemMove || id == ir.MemSet:
 		return i < 3
 	}
-	return !arg.Type.IsPtr() && (len(callee.Name) < 5 || callee.Name[:5] != "llvm.")
+	return !arg.Type.IsPtr() && !strings.HasPrefix(callee.Name, "llvm.")
 }
 
 // isSpecialPointer reports whether only certain instructions may use v.
