@@ -255,7 +255,7 @@ func (b *batch) Ended(run int, stop emu.Stop, state []byte) {
 	}
 	end := b.ending(t, stop, state)
 	var result interp.Value
-	if end.Ending == interp.Returned {
+	if end.Ending == interp.Returned && !b.entry.result.t.IsVoid() {
 		result = interp.FromBytes(b.entry.result.t, b.layout, b.entry.result.in(state))
 	}
 	t.view.copied, t.view.moment = state, afterRun
