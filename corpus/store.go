@@ -38,7 +38,10 @@ var unsafeInName = regexp.MustCompile(`[^a-z0-9_]+`)
 
 // ID names the fault: findings with equal IDs have one cause. It is safe as the name of a folder.
 func (h Header) ID() string {
-	sum := sha256.Sum256([]byte(strings.Join([]string{h.Kind, h.Stage, h.Cause, h.Optimizer, h.Codegen, h.Plant}, "\x00")))
+	// A fault stays the same fault from one build of a compiler to the next.
+	optimizer, _, _ := strings.Cut(h.Optimizer, ".")
+	codegen, _, _ := strings.Cut(h.Codegen, ".")
+	sum := sha256.Sum256([]byte(strings.Join([]string{h.Kind, h.Stage, h.Cause, optimizer, codegen, h.Plant}, "\x00")))
 	name := unsafeInName.ReplaceAllString(strings.ToLower(h.Stage+" "+h.Kind), "-")
 	return fmt.Sprintf("%.60s-%x", strings.TrimPrefix(name, "-"), sum[:4])
 }

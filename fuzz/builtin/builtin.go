@@ -48,7 +48,7 @@ func Version() string {
 	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
 		return info.Main.Version
 	}
-	return "(development)"
+	return "v0.0.0"
 }
 
 // tool is what the optimiser and the code generator have in common.

@@ -1,6 +1,7 @@
 package shrink
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -8,10 +9,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"misfold/compiler/ir"
 	"misfold/fuzz/oracle"
 	"misfold/fuzz/subject"
 	"misfold/interp"
+	"misfold/interp/refine"
 	"misfold/reduce"
 )
 
@@ -53,7 +54,7 @@ func Failure(ctx context.Context, f *oracle.Failure, options Options) (*oracle.F
 		start, err = reduce.Reduce(ctx, start, means(j))
 	}
 	if err == nil {
-		err = j.shortenPipeline(ctx, start)
+		err = cmp.Or(j.shortenPipeline(ctx, start), j.calmCallees(ctx, start))
 	}
 	if ctx.Err() != nil {
 		err = nil
@@ -184,39 +185,9 @@ func (j *failureJudge) isAlike(f *oracle.Failure) bool {
 	case f.Fault != nil:
 		return f.Fault.Stage == was.Fault.Stage && f.Fault.Signature == was.Fault.Signature
 	}
-	return was.NeedsUndef || !f.NeedsUndef
-}
-
-// adopt makes an input the witness, and marks each argument with its place there, from 1.
-func (j *failureJudge) adopt(witness interp.Input) []reduce.Arg {
-	j.witness = witness
-	args := make([]reduce.Arg, len(witness.Args))
-	for i, value := range witness.Args {
-		args[i] = reduce.Arg{Const: value.Constant(), Origin: i + 1}
-	}
-	return args
-}
-
-// inputFor is the witness, with the arguments of a candidate. A new pointer gets a new buffer.
-func (j *failureJudge) inputFor(entry *ir.Func, args []reduce.Arg) interp.Input {
-	const bufferSize = 256
-	input := j.witness
-	input.Args = make([]interp.Value, len(entry.Params))
-	for i, p := range entry.Params {
-		input.Args[i] = interp.Zero(p.Type)
-		switch arg := args[i]; {
-		case arg.Const != nil:
-			if value, ok := interp.FromConstant(arg.Const); ok && value.Type == p.Type {
-				input.Args[i] = value
-			}
-		case arg.Origin > 0 && j.witness.Args[arg.Origin-1].Type == p.Type:
-			input.Args[i] = j.witness.Args[arg.Origin-1]
-		case p.Type.IsPtr() && len(input.Buffers) < interp.MaxBuffers:
-			input.Buffers = append(slices.Clip(input.Buffers), interp.Buffer{Size: bufferSize, Data: []byte{1, 2, 3}})
-			input.Args[i] = interp.Pointer(p.Type, len(input.Buffers), 0)
-		}
-	}
-	return input
+	// Wild behaviour may shrink to a wrong value. The reverse is likely another bug, and so is a new need for undef.
+	isWild := func(f *oracle.Failure) bool { return f.Mismatch.Kind <= refine.Termination }
+	return (isWild(was) || !isWild(f)) && (was.NeedsUndef || !f.NeedsUndef)
 }
 
 func (j *failureJudge) programOf(c *reduce.Case) oracle.Program {

@@ -1,0 +1,85 @@
+package shrink
+
+import (
+	"context"
+	"slices"
+
+	"misfold/compiler/ir"
+	"misfold/interp"
+	"misfold/reduce"
+)
+
+// adopt makes an input the witness, and marks each argument with its place there, from 1.
+func (j *failureJudge) adopt(witness interp.Input) []reduce.Arg {
+	j.witness = witness
+	args := make([]reduce.Arg, len(witness.Args))
+	for i, value := range witness.Args {
+		args[i] = reduce.Arg{Const: value.Constant(), Origin: i + 1}
+	}
+	return args
+}
+
+// inputFor is the witness, with the arguments of a candidate. A new pointer gets a new buffer.
+func (j *failureJudge) inputFor(entry *ir.Func, args []reduce.Arg) interp.Input {
+	const bufferSize = 256
+	input := j.witness
+	input.Args = make([]interp.Value, len(entry.Params))
+	for i, p := range entry.Params {
+		input.Args[i] = interp.Zero(p.Type)
+		switch arg := args[i]; {
+		case arg.Const != nil:
+			if value, ok := interp.FromConstant(arg.Const); ok && value.Type == p.Type {
+				input.Args[i] = value
+			}
+		case arg.Origin > 0 && j.witness.Args[arg.Origin-1].Type == p.Type:
+			input.Args[i] = j.witness.Args[arg.Origin-1]
+		case p.Type.IsPtr() && len(input.Buffers) < interp.MaxBuffers:
+			input.Buffers = append(slices.Clip(input.Buffers), interp.Buffer{Size: bufferSize, Data: []byte{1, 2, 3}})
+			input.Args[i] = interp.Pointer(p.Type, len(input.Buffers), 0)
+		}
+	}
+	return withoutUnusedBuffers(input)
+}
+
+func withoutUnusedBuffers(input interp.Input) interp.Input {
+	all := input.Buffers
+	input = input.Clone()
+	input.Buffers = nil
+	numbers := make([]int, 1+len(all)) // the new number for each old one
+	var keep func(old int) int
+	keep = func(old int) int {
+		if old > 0 && numbers[old] == 0 {
+			input.Buffers = append(input.Buffers, all[old-1])
+			numbers[old] = len(input.Buffers)
+			link := keep(all[old-1].Link)
+			input.Buffers[numbers[old]-1].Link = link
+		}
+		return numbers[old]
+	}
+	for _, arg := range input.Args {
+		for i := range arg.Words {
+			arg.Words[i].Object = uint32(keep(int(arg.Words[i].Object)))
+		}
+	}
+	for i, buffer := range all {
+		if buffer.Overrides {
+			keep(i + 1)
+		}
+	}
+	return input
+}
+
+// calmCallees tries the witness with functions without a body that only answer, and then with their plainest answers.
+func (j *failureJudge) calmCallees(ctx context.Context, c *reduce.Case) error {
+	j.plan.Budget = 0
+	for _, seed := range []uint64{0, j.witness.Seed} {
+		if was := j.witness; was.Conduct != 0 || was.Seed != seed {
+			j.witness.Conduct, j.witness.Seed = 0, seed
+			if first, err := j.First(ctx, []*reduce.Case{c}); first == 0 || err != nil {
+				return err
+			}
+			j.witness = was
+		}
+	}
+	return nil
+}
