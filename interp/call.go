@@ -146,9 +146,13 @@ func (m *machine) begin(c *call, intrinsic bool) {
 			m.copyByVal(c, i)
 		}
 		m.applyAttrs(*arg, "an argument", site.Param(i), callee.Param(i))
+		c.traits.allocates = c.traits.allocates || c.param(i, "allocalign") != nil
 		if c.param(i, ir.Returned) != nil && m.canBitcast(arg.Type, c.resultType()) {
 			c.same = m.reinterpreted(*arg, c.resultType())
 		}
+	}
+	if c.traits.allocates && !m.exact && c.site != nil && (c.callee == nil || !c.callee.library.known) {
+		inconclusive("no model of an allocator that is known by its attributes")
 	}
 	if !intrinsic {
 		m.openScope(c)

@@ -186,8 +186,10 @@ func (m *memory) encodeLane(lane []Word, width int, c *contents, at uint64) {
 		if offset := uint64(signExtend(w.Bits, width)); w.Unknown == 0 && fitsPiece(offset) && width%8 == 0 {
 			first = firstPiece(w.Object, offset, size)
 			lane = []Word{{Flags: w.Flags}}
-		} else {
+		} else if m.exact {
 			lane = []Word{m.resolve(w, width)}
+		} else { // a bare address would let the source reach objects that this pointer cannot
+			lane = []Word{{Unknown: mask(width), Flags: w.Flags}}
 		}
 	case w.Flags&SomeNaN != 0 && len(lane) == 1:
 		first = firstPiece(0, 0, size)

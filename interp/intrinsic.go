@@ -2,6 +2,7 @@ package interp
 
 import (
 	"math/bits"
+	"runtime"
 	"strings"
 
 	"misfold/compiler/ir"
@@ -147,6 +148,9 @@ func isMemoryIntrinsic(id ir.Intrinsic) bool { return ir.MemCpy <= id && id <= i
 
 func (m *machine) intrinsic(c *call, in *instr, out Value, operands []Value) {
 	v, args := c.site, c.args
+	if in.id == ir.NotIntrinsic {
+		defer refuseMisdeclared(c.callee.Name)
+	}
 	if m.pureIntrinsic(&in.operation, v, out, args) {
 		return
 	}
@@ -175,6 +179,18 @@ func (m *machine) intrinsic(c *call, in *instr, out Value, operands []Value) {
 	case id == ir.DoNothing, id == ir.SideEffect, id == ir.NoAliasScopeDecl, id == ir.AArch64Hint, id == ir.VAEnd, id == ir.Prefetch:
 	default:
 		m.namedEffect(c, stem(c.callee.Name), out)
+	}
+}
+
+// refuseMisdeclared turns a fault into a refusal. The verifier does not know the signatures of the intrinsics
+// that are found by name, so a file may declare them with too few operands or with the wrong types.
+func refuseMisdeclared(name string) {
+	switch r := recover().(type) {
+	case nil:
+	case runtime.Error:
+		unsupported("the signature of " + name)
+	default:
+		panic(r)
 	}
 }
 

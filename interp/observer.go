@@ -50,12 +50,6 @@ type handedPointer struct {
 
 // observe plays a function without a body, and reports whether it throws.
 func (m *machine) observe(c *call, name string, out Value) (throws bool) {
-	for i := range c.args {
-		c.traits.allocates = c.traits.allocates || c.param(i, "allocalign") != nil
-	}
-	if c.traits.allocates {
-		inconclusive("no model of an allocator that is known by its attributes")
-	}
 	if m.spend(observerFuel); len(m.outcome.Calls) >= mostCalls {
 		panic(&stop{ending: OutOfFuel, reason: "too many calls"})
 	}

@@ -28,7 +28,7 @@ func (a *alu) castPointer(k *operation, out, x Value) {
 	switch {
 	case w.Object != 0 && k.op == ir.OpIntToPtr && from == to:
 		// Outside its object, such an address may well be meant for another one.
-		if o := a.object(w.Object).root; w.Bits > o.Size && a.hasAddress(o) {
+		if o := a.object(w.Object).root; w.Bits > o.Size && a.exact {
 			w = a.resolve(w, from)
 		}
 		out.Words[0] = w

@@ -18,6 +18,7 @@ func TestSourceRuns(t *testing.T) {
 		declare void @free(ptr)
 		declare i32 @strcmp(ptr, ptr)
 		declare i32 @getchar()
+		declare i32 @llvm.ppc.altivec.lvx()
 		define ptr @local() { %p = alloca i32  ret ptr %p }
 		define i32 @second(i32 %n, ...) {
 			%list = alloca ptr  call void @llvm.va_start(ptr %list)
@@ -51,6 +52,7 @@ func TestSourceRuns(t *testing.T) {
 		{"%p = alloca i32  call void @reads(ptr %p)  %r = load i32, ptr %p", "a write through an argument that is readonly"},
 		{"%p = alloca [1099511627776 x i8]  %r = load i32, ptr %p, align 1", "out of memory"},
 		{"%r = call i32 @f()", "calls are nested too deeply"},
+		{"%r = call i32 @llvm.ppc.altivec.lvx()", "the signature of llvm.ppc.altivec.lvx"},
 		{"%r = call i32 @getchar()", "no model of the library function getchar"},
 		{"%r = load i32, ptr @g, !novel !{}", "no model of !novel on load"},
 		{"%r = fptosi fp128 0xL00000000000000000000000000000000 to i32", "arithmetic on fp128"},

@@ -30,10 +30,11 @@ type Options struct {
 	Outcomes []*interp.Outcome // the source's on those inputs, where the caller has them
 	Tapes    []interp.Tape     // tried first
 
-	Budget  int // further inputs that Check chooses and steers; its work on them is in proportion
-	Seed    uint64
-	Fuel    int64 // of the source on one of Inputs; zero for the interpreter's default
-	NoUndef bool  // leave undef out of the further inputs
+	Budget     int // further inputs that Check chooses and steers; its work on them is in proportion
+	Seed       uint64
+	Fuel       int64 // of the source on one of Inputs; zero for the interpreter's default
+	NoUndef    bool  // leave undef out of the further inputs
+	CopyPoison bool  // as in Choice
 }
 
 // Verdict is the answer of Check.

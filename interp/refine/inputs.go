@@ -14,6 +14,10 @@ type Choice struct {
 	Seed    uint64
 	Plain   bool // only inputs that compiled code can be given; see [interp.Input.IsPlain]
 	NoUndef bool
+
+	// Every LLVM turns a small memcpy into a load and a store, which spreads a poison byte, and drops copies of undef.
+	// That would drown all else, so functions that copy or fill blocks get no poison in memory unless this is set.
+	CopyPoison bool
 }
 
 // Inputs chooses up to Count inputs for a function, with an eye to the constants in it and in other versions of it.
@@ -34,10 +38,10 @@ type maker struct {
 	choice Choice
 	f      *ir.Func
 
-	in    interp.Input
-	tame  bool           // this input keeps to small numbers and roomy buffers, so that loops end and accesses succeed
-	lanes []interp.Value // of this input so far
-	pointers []interp.Word // those of them that point at a fresh buffer
+	in       interp.Input
+	tame     bool           // this input keeps to small numbers and roomy buffers, so that loops end and accesses succeed
+	lanes    []interp.Value // of this input so far
+	pointers []interp.Word  // those of them that point at a fresh buffer
 }
 
 func newMaker(choice Choice, funcs []*ir.Func) *maker {
@@ -150,7 +154,7 @@ func (m *maker) spoil(in interp.Input, undef bool) {
 		b, bytes := &in.Buffers[i-len(in.Args)], pick(m, ^uint64(0), 0x00ff00ff00ff00ff, 0xf0f0f0f0f0f0f0f0, 0x0f0f0f0f0f0f0f0f, 0x1010101010101012)
 		if undef {
 			b.Undef = bytes
-		} else {
+		} else if m.choice.CopyPoison || !m.movesBlocks {
 			b.Poison = bytes
 		}
 		return

@@ -19,7 +19,7 @@ const (
 // search spends the budget: half on inputs that are chosen blindly, and the rest on ones that are steered.
 func (c *checker) search() {
 	budget := c.options.Budget
-	m := newMaker(Choice{Count: budget, Seed: c.options.Seed, NoUndef: c.options.NoUndef}, []*ir.Func{c.source.Func, c.target.Func})
+	m := newMaker(Choice{Count: budget, Seed: c.options.Seed, NoUndef: c.options.NoUndef, CopyPoison: c.options.CopyPoison}, []*ir.Func{c.source.Func, c.target.Func})
 	limit := c.steps + int64(budget)*stepsPerInput
 	goOn := func(share int64) bool {
 		stuck := c.result.Defined == 0 && c.result.Tried >= hopeless && c.result.Decided < c.result.Tried/2

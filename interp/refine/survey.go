@@ -3,6 +3,7 @@ package refine
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"misfold/compiler/ir"
 	"misfold/interp"
@@ -22,8 +23,8 @@ type survey struct {
 	named     []*ir.Global // that a pointer from outside may point at
 	callees   []string     // that metadata names
 
-	touchesMemory, loadsPointers, observes, unwinds bool
-	narrowPointers                                  bool // some pointer is too narrow for the usual addresses and sizes
+	touchesMemory, movesBlocks, loadsPointers, observes, unwinds bool
+	narrowPointers                                               bool // some pointer is too narrow for the usual addresses and sizes
 }
 
 const (
@@ -115,6 +116,8 @@ func (s *survey) call(v *ir.Value) {
 	}
 	callee := v.Callee()
 	s.observes = s.observes || callee == nil || interp.IsObserver(callee)
+	s.movesBlocks = s.movesBlocks || ir.MemCpy <= v.Intrinsic() && v.Intrinsic() <= ir.MemSetInline ||
+		callee != nil && callee.Intrinsic == ir.NotIntrinsic && strings.HasPrefix(callee.Name, "mem")
 	s.unwinds = s.unwinds || v.Op == ir.OpInvoke
 	if slices.ContainsFunc(v.CallArgs(), func(arg *ir.Value) bool { return arg.Type.Scalar().IsPtr() }) {
 		s.touchesMemory = true

@@ -36,7 +36,7 @@ func (c *compareCommand) Run() error {
 	}
 	var verdicts [refine.Inconclusive + 1]int
 	for _, pair := range pairs {
-		options := refine.Options{Budget: c.Inputs, Seed: c.Seed, NoUndef: c.NoUndef}
+		options := refine.Options{Budget: c.Inputs, Seed: c.Seed, NoUndef: c.NoUndef, CopyPoison: true}
 		if c.Args != "" {
 			in, err := interp.ParseInput(c.Args, pair.source.Func)
 			if err != nil {

@@ -263,3 +263,46 @@ define ptr @tgt(ptr %p) gc "statepoint-example" {
   %r = call nonnull ptr @llvm.experimental.gc.relocate.p0(token %t, i32 0, i32 0)
   ret ptr %r
 }
+
+; inconclusive: may overlap
+; An optimiser may mark the arguments of strcpy noalias, so the source does not run on ones that overlap.
+declare ptr @strcpy(ptr, ptr)
+define void @src(ptr %p) {
+  %r = call ptr @strcpy(ptr %p, ptr %p)
+  ret void
+}
+define void @tgt(ptr %p) {
+  %r = call ptr @strcpy(ptr noalias %p, ptr noalias %p)
+  ret void
+}
+
+; holds
+; A tail call cannot see its caller's stack, even through a variable.
+@g = global ptr null
+declare void @f()
+define void @src() {
+  %p = alloca i8
+  store i8 1, ptr %p
+  store ptr %p, ptr @g
+  tail call void @f()
+  ret void
+}
+define void @tgt() {
+  %p = alloca i8
+  store ptr %p, ptr @g
+  tail call void @f()
+  ret void
+}
+
+; holds
+; What is said to be returned may come back as another type.
+declare i16 @f(<2 x i8> returned)
+define i16 @src(<2 x i8> %x) {
+  %r = call i16 @f(<2 x i8> %x)
+  ret i16 %r
+}
+define i16 @tgt(<2 x i8> %x) {
+  %unused = call i16 @f(<2 x i8> %x)
+  %r = bitcast <2 x i8> %x to i16
+  ret i16 %r
+}

@@ -212,3 +212,14 @@ define i1 @src(i64 %x, i64 %y) {
 define i1 @tgt(i64 %x, i64 %y) {
   ret i1 false
 }
+
+; holds
+; Where denormals are flushed, a compare with zero says more than the bits do.
+define i1 @src(float %x) "denormal-fp-math"="ieee,preserve-sign" {
+  %r = call i1 @llvm.is.fpclass.f32(float %x, i32 240)
+  ret i1 %r
+}
+define i1 @tgt(float %x) "denormal-fp-math"="ieee,preserve-sign" {
+  %r = fcmp oeq float %x, 0.0
+  ret i1 %r
+}

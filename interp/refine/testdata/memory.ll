@@ -243,3 +243,29 @@ define ptr @tgt(ptr returned writeonly captures(ret: address, provenance) initia
   store i8 1, ptr %p
   ret ptr %p
 }
+
+; holds
+; Narrow pointers get objects that fit.
+target datalayout = "p:16:16"
+define i1 @src(ptr %p, i16 %i, i16 %j) {
+  %a = getelementptr inbounds i32, ptr %p, i16 %i
+  %b = getelementptr inbounds i32, ptr %p, i16 %j
+  %r = icmp ult ptr %a, %b
+  ret i1 %r
+}
+define i1 @tgt(ptr %p, i16 %i, i16 %j) {
+  %r = icmp slt i16 %i, %j
+  ret i1 %r
+}
+
+; holds
+; The lanes of a vector lie side by side, however their type is aligned.
+target datalayout = "f16:32"
+define ptr @src(ptr %p) {
+  %r = getelementptr <2 x half>, ptr %p, i64 0, i64 1
+  ret ptr %r
+}
+define ptr @tgt(ptr %p) {
+  %r = getelementptr i8, ptr %p, i64 2
+  ret ptr %r
+}
