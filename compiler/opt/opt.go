@@ -23,7 +23,7 @@ func Passes() []*pass.Pass {
 		flow.SimplifyCFG, flow.JumpThreading,
 		scalar.EarlyCSE, scalar.GVN, scalar.GVNHoist, scalar.SCCP, scalar.CorrelatedPropagation, scalar.Reassociate,
 		scalar.DCE, scalar.ADCE,
-		loop.Rotate, loop.LICM, loop.IndVars, loop.Unroll,
+		loop.Rotate, loop.LICM, loop.IndVars, loop.Unroll, loop.Idiom,
 		ipo.Inline, ipo.FunctionAttrs, ipo.IPSCCP, ipo.GlobalOpt, ipo.GlobalDCE,
 	}
 }
@@ -38,10 +38,10 @@ func O2() Pipeline {
 		memory.SROA, scalar.SCCP, flow.SimplifyCFG, scalar.EarlyCSE, flow.JumpThreading, scalar.CorrelatedPropagation,
 		instcombine.Pass, flow.SimplifyCFG,
 		// Loops.
-		loop.Rotate, loop.LICM, loop.IndVars, loop.Unroll,
+		loop.Rotate, scalar.EarlyCSE, loop.LICM, loop.IndVars, loop.Unroll,
 		// Redundancy, some of it brought out by unrolling.
 		memory.SROA, flow.SimplifyCFG, scalar.GVN, scalar.GVNHoist, memory.MemCpyOpt, instcombine.Pass, flow.JumpThreading,
-		memory.DSE, scalar.Reassociate, loop.LICM,
+		memory.DSE, scalar.Reassociate, loop.LICM, loop.Idiom, loop.IndVars,
 		// Clean up.
 		scalar.ADCE, flow.SimplifyCFG, instcombine.Pass, ipo.GlobalDCE,
 	}

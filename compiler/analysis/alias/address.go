@@ -62,8 +62,8 @@ func (q *Analysis) Address(ptr *ir.Value) Address {
 
 func isErased(v *ir.Value) bool { return v.Op == ir.OpInvalid }
 
-// Translate is what an address in b stands for on the edge from pred. It fails if b computes a part of it.
-func (q *Analysis) Translate(a Address, pred, b *ir.Block) (Address, bool) {
+// Translate is what a place in b stands for on the edge from pred. It fails if b computes a part of it.
+func (q *Analysis) Translate(a Location, pred, b *ir.Block) (Location, bool) {
 	if a.DependsOn(func(v *ir.Value) bool { return v.Block == b && v.Op != ir.OpPhi }) {
 		return a, false
 	}
@@ -82,7 +82,8 @@ func (q *Analysis) Translate(a Address, pred, b *ir.Block) (Address, bool) {
 	for _, t := range a.terms {
 		sum.addIndex(term{onEdge(t.value), t.unsigned, t.scale})
 	}
-	return sum.Address, true
+	a.Address = sum.Address
+	return a, true
 }
 
 func (q *Analysis) decompose(ptr *ir.Value) Address {

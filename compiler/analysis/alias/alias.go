@@ -1,7 +1,7 @@
 // Package alias says whether two accesses can touch the same bytes, and what an instruction can do to a place.
 //
-// It has two arguments. Pointers with one base are compared by arithmetic on their offsets; and pointers
-// based on different objects never reach the same bytes. It reads no alias metadata.
+// It has three arguments. Pointers with one base are compared by arithmetic on their offsets; pointers
+// based on different objects never reach the same bytes; and neither do accesses whose !tbaa tags differ.
 package alias
 
 import (
@@ -47,6 +47,7 @@ const maxSize = 1 << 30
 type Location struct {
 	Address
 	Size int64
+	tag  *ir.Metadata // the !tbaa of the access
 }
 
 // At is the place that an access of type t through ptr touches.
@@ -55,7 +56,7 @@ func (q *Analysis) At(ptr *ir.Value, t *ir.Type) Location {
 	if size > maxSize || analysis.IsScalable(t) {
 		return q.Around(ptr)
 	}
-	return Location{q.Address(ptr), int64(size)}
+	return Location{Address: q.Address(ptr), Size: int64(size)}
 }
 
 // Span is the bytes from ptr on, of which an integer gives the number.
@@ -63,17 +64,21 @@ func (q *Analysis) Span(ptr, length *ir.Value) Location {
 	if length.Op != ir.OpInt || !length.FitsUint64() || length.Bits > maxSize {
 		return q.Around(ptr)
 	}
-	return Location{q.Address(ptr), int64(length.Bits)}
+	return Location{Address: q.Address(ptr), Size: int64(length.Bits)}
 }
 
 // Around is all that can be reached from ptr by arithmetic.
-func (q *Analysis) Around(ptr *ir.Value) Location { return Location{q.Address(ptr), Unbounded} }
+func (q *Analysis) Around(ptr *ir.Value) Location { return Location{Address: q.Address(ptr), Size: Unbounded} }
 
 // Of is the place that a load, store, cmpxchg or atomicrmw touches.
-func (q *Analysis) Of(access *ir.Value) Location { return q.At(access.Address(), access.AccessType()) }
+func (q *Analysis) Of(access *ir.Value) Location {
+	l := q.At(access.Address(), access.AccessType())
+	l.tag = access.Meta("tbaa")
+	return l
+}
 
 // Whole is all of the objects that l lies in. It holds l whatever values its base and terms take on other iterations.
-func (l Location) Whole() Location { return Location{Address{Base: l.Base}, Unbounded} }
+func (l Location) Whole() Location { return Location{Address{Base: l.Base}, Unbounded, l.tag} }
 
 // Within gives the offset of l in outer, if outer is sure to hold all of it.
 func (l Location) Within(outer Location) (offset int64, ok bool) {
@@ -84,6 +89,14 @@ func (l Location) Within(outer Location) (offset int64, ok bool) {
 // MayOverlap reports whether two places can share a byte, if one of them is written. A value that both
 // addresses mention is taken to be equal in both, so across the iterations of a loop ask about Whole.
 func (q *Analysis) MayOverlap(a, b Location) bool {
+	if !q.addressesMayOverlap(a, b) {
+		return false
+	}
+	_, plainly := a.Distance(b.Address) // then the tags are a pun that is better honoured
+	return plainly && a.Size != Unbounded || !typesDiffer(a.tag, b.tag)
+}
+
+func (q *Analysis) addressesMayOverlap(a, b Location) bool {
 	switch {
 	case a.Size == 0 || b.Size == 0:
 		return false

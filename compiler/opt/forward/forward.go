@@ -170,7 +170,7 @@ func (q *Loads) atJoin(b *ir.Block, place alias.Location, depth int, mayReload b
 	}
 	join := &Source{kind: joined, join: b}
 	for i, pred := range b.Preds {
-		there, ok := q.Translate(place.Address, pred, b)
+		there, ok := q.Translate(place, pred, b)
 		if !ok || q.AtEnd(pred) == nil || !edit.CanRedirect(pred) {
 			return nil
 		}
@@ -178,7 +178,7 @@ func (q *Loads) atJoin(b *ir.Block, place alias.Location, depth int, mayReload b
 			join.edges = append(join.edges, nil)
 			continue
 		}
-		source := q.onEdge(pred, alias.Location{Address: there, Size: place.Size}, depth)
+		source := q.onEdge(pred, there, depth)
 		if source == nil {
 			// A load on a back edge would only move the work, and one on a critical edge would add to it.
 			if !mayReload || !edit.IsJump(pred.Last) || q.Dom.Dominates(b, pred) {

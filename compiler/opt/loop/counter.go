@@ -51,8 +51,8 @@ func (l simpleLoop) countdown() (countdown, bool) {
 	return countdown{}, false
 }
 
-// backEdges computes how often the loop went round. It must be built after the loop, whose first test
-// has then shown that the start and the bound are neither undef nor poison.
+// backEdges computes how often the loop went round. It must be built where the loop's first test
+// is sure to run or to have run, which is UB unless the start and the bound are well defined.
 func (c countdown) backEdges(build ir.Builder) *ir.Value {
 	first, last := c.start, c.bound
 	if c.tested == c.next {

@@ -15,8 +15,8 @@ import (
 //
 // It cuts at both ends of every access, so each access covers whole cells. A wide load is then poison
 // exactly if one of its cells is, and no narrow store is ever blended into a wider value, which would spread
-// poison. For the same reason a cell stays in memory if a memcpy writes it and another reads it: only
-// memory can carry bytes that are partly poison, or a pointer's provenance under another type.
+// poison. For the same reason a cell stays in memory if one memcpy may read what another wrote there:
+// only memory can carry bytes that are partly poison, or a pointer's provenance under another type.
 var SROA = &pass.Pass{Stage: sroa, OnFunc: runSROA}
 
 var (
@@ -133,6 +133,7 @@ type cell struct {
 	t                           *ir.Type
 	kept, read                  bool
 	copiedIn, copiedOut, filled bool
+	copiedOutAsIs               bool // perhaps with no store since it was copied in
 	slot                        *ir.Value
 }
 
@@ -209,13 +210,24 @@ func (p *plan) note(a access) {
 	for i := range cells {
 		switch c := &cells[i]; {
 		case !a.writes:
-			c.read, c.copiedOut = true, true
+			c.read, c.copiedOut, c.copiedOutAsIs = true, true, c.copiedOutAsIs || !p.isFreshlyStored(c.extent, a.instr)
 		case alias.IsCopy(a.instr):
 			c.copiedIn = true
 		default:
 			c.filled = c.filled || !a.instr.Args[2].IsZero()
 		}
 	}
+}
+
+// isFreshlyStored reports whether the last write to a cell, shortly before an instruction, is a store.
+func (p *plan) isFreshlyStored(e extent, at *ir.Value) bool {
+	for n, v := 0, at.Prev; n < 2*maxCells && v != nil; n, v = n+1, v.Prev {
+		i, found := slices.BinarySearchFunc(p.accesses, v.ID, func(a access, id int) int { return a.instr.ID - id })
+		if found && p.accesses[i].writes && p.accesses[i].start <= e.start && e.end <= p.accesses[i].end {
+			return v.Op == ir.OpStore
+		}
+	}
+	return false
 }
 
 func (p *plan) noteLeaf(e extent, t *ir.Type, reads bool) {
@@ -240,7 +252,7 @@ func (p *plan) settle(c *cell) {
 	}
 	switch {
 	case c.kept || !c.read:
-	case c.t == nil, c.copiedIn && c.copiedOut, c.filled && !forward.IsBits(c.t):
+	case c.t == nil, c.copiedIn && c.copiedOutAsIs, c.filled && !forward.IsBits(c.t):
 		c.kept = true
 	case c.copiedIn || c.copiedOut:
 		c.kept = int64(p.layout.BitSize(c.t)) != 8*c.size() || c.t.IsVector() && c.t.Elem.Bits%8 != 0

@@ -67,3 +67,14 @@ define i8 @variable_index(i1 %i) {
   %r = load i8, ptr %element
   ret i8 %r
 }
+
+; not: alloca
+define void @overwritten_between_the_copies(ptr %p) {
+  %slot = alloca i32
+  call void @llvm.memcpy.p0.p0.i64(ptr %slot, ptr %p, i64 4, i1 false)
+  %x = load i32, ptr %slot
+  %y = add i32 %x, 1
+  store i32 %y, ptr %slot
+  call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %slot, i64 4, i1 false)
+  ret void
+}

@@ -123,3 +123,35 @@ define i8 @calls_that_read(ptr %p) {
   %c = call i8 @reads()
   ret i8 %c
 }
+
+; has: ret i32 1
+define i32 @types_and_fields_differ(ptr %p, ptr %q, ptr %r) {
+  store i32 1, ptr %p, !tbaa !5
+  store float 2.0, ptr %q, !tbaa !{!3, !3, i64 0}
+  store i32 3, ptr %r, !tbaa !{!4, !2, i64 4}
+  %x = load i32, ptr %p, !tbaa !5
+  ret i32 %x
+}
+
+; unchanged
+define i32 @a_field_is_also_an_int(ptr %p, ptr %q) {
+  store i32 1, ptr %p, !tbaa !5
+  store i32 3, ptr %q, !tbaa !{!2, !2, i64 0}
+  %x = load i32, ptr %p, !tbaa !5
+  ret i32 %x
+}
+
+; unchanged
+define i32 @bytes_alias_everything(ptr %p, ptr %q) {
+  store i32 1, ptr %p, !tbaa !5
+  store i8 3, ptr %q, !tbaa !{!1, !1, i64 0}
+  %x = load i32, ptr %p, !tbaa !5
+  ret i32 %x
+}
+
+!0 = !{!"root"}
+!1 = !{!"omnipotent char", !0, i64 0}
+!2 = !{!"int", !1, i64 0}
+!3 = !{!"float", !1, i64 0}
+!4 = !{!"pair", !2, i64 0, !2, i64 4}
+!5 = !{!4, !2, i64 0}
