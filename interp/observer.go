@@ -53,7 +53,7 @@ func (m *machine) observe(c *call, name string, out Value) (throws bool) {
 	if m.spend(observerFuel); len(m.outcome.Calls) >= mostCalls {
 		panic(&stop{ending: OutOfFuel, reason: "too many calls"})
 	}
-	m.outcome.Calls = append(m.outcome.Calls, Call{Callee: name})
+	m.outcome.Calls = append(m.outcome.Calls, Call{Callee: name, Unseen: c.callee == nil})
 	o := observation{machine: m, Call: &m.outcome.Calls[len(m.outcome.Calls)-1], c: c, hash: mixText(m.input.Seed, name)}
 	for _, arg := range c.args {
 		arg = arg.Clone()

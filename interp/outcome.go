@@ -59,6 +59,7 @@ type Outcome struct {
 // Call is one call of a function without a body.
 type Call struct {
 	Callee string
+	Unseen bool    // the callee is no declaration: it is assembly, or code that a pointer from outside leads to
 	Args   []Value // a byval one points at the callee's copy
 	Answer Value
 

@@ -214,6 +214,16 @@ define fp128 @bad(fp128 %x) { %r = fadd fp128 %x, %x  ret fp128 %r }`), b.parse(
 	}
 }
 
+func TestACallThroughAnArgumentDecidesNothing(t *testing.T) {
+	b := newX86Bench(t)
+	f := b.parse("define void @f(ptr %callee) { call void %callee()  ret void }").Func("f")
+	m, p := b.wrap(f)
+	inputs, sources := interpret(f, 8)
+	if report, err := b.load(m).Check(p, "", inputs, sources); err != nil || report.Decided > 0 {
+		t.Errorf("got %+v, %v", report, err)
+	}
+}
+
 func TestSplitHalvesLinkTogether(t *testing.T) {
 	b := newX86Bench(t)
 	f := b.parse(samplePrograms()).Func("tables")

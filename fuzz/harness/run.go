@@ -75,6 +75,8 @@ func (p *process) obstacle(input interp.Input, source *interp.Outcome) string {
 		return source.Reason
 	case !input.IsPlain() || len(input.Args) != len(p.entry.args):
 		return "compiled code cannot be given the input"
+	case slices.ContainsFunc(source.Calls, func(c interp.Call) bool { return c.Unseen }):
+		return "compiled code cannot call through a pointer from outside"
 	case buffersEnd(input) > emu.HeapBase+largestData:
 		return "the input's buffers are too large"
 	}
