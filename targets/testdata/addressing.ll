@@ -1,6 +1,6 @@
 @table = internal global [8 x i32] [i32 3, i32 1, i32 4, i32 1, i32 5, i32 9, i32 2, i32 6]
 
-; fires: codegen/fold-address
+; fires x86_64: codegen/fold-address
 ; has x86_64: +4*
 define i32 @indexed(i64 %i) {
   %j = and i64 %i, 3
