@@ -296,13 +296,13 @@ define void @tgt() {
 
 ; holds
 ; What is said to be returned may come back as another type.
-declare i16 @f(<2 x i8> returned)
-define i16 @src(<2 x i8> %x) {
-  %r = call i16 @f(<2 x i8> %x)
-  ret i16 %r
+declare <1 x i16> @f(<2 x i8> returned)
+define <1 x i16> @src(<2 x i8> %x) {
+  %r = call <1 x i16> @f(<2 x i8> %x)
+  ret <1 x i16> %r
 }
-define i16 @tgt(<2 x i8> %x) {
-  %unused = call i16 @f(<2 x i8> %x)
-  %r = bitcast <2 x i8> %x to i16
-  ret i16 %r
+define <1 x i16> @tgt(<2 x i8> %x) {
+  %unused = call <1 x i16> @f(<2 x i8> %x)
+  %r = bitcast <2 x i8> %x to <1 x i16>
+  ret <1 x i16> %r
 }
