@@ -41,6 +41,11 @@ func (s *Selector) foldAddress(ptr *ir.Value, size uint8) (mir.Address, bool) {
 // IsNearby reports whether v is computed in the current block, so that folding it lengthens no life by much.
 func (s *Selector) IsNearby(v *ir.Value) bool { return v.Block == s.current.Block }
 
+// IsPart reports whether v is an operation that only the current instruction needs.
+func (s *Selector) IsPart(v *ir.Value, op ir.Op) bool {
+	return v.Op == op && v.HasOneUse() && s.IsNearby(v)
+}
+
 func peelOffset(ptr *ir.Value, offset int64) (*ir.Value, int64) {
 	for range 4 { // a bound keeps long chains linear
 		if ptr.Op != ir.OpGEP || ptr.Args[1].Op != ir.OpInt {
@@ -79,9 +84,20 @@ func (s *Selector) tryAddress(root, index *ir.Value, shift uint8, offset int64, 
 		a.Base = s.Use(root)
 	}
 	if index != nil {
-		a.Index = s.Use(index)
+		a.Index, a.Extension = s.index(index)
 	}
 	return a, true
+}
+
+func (s *Selector) index(v *ir.Value) (mir.Reg, mir.Extension) {
+	switch {
+	case !s.target.ExtendsIndex || !v.Op.IsCast() || v.Args[0].Type != ir.I32 || !s.IsNearby(v):
+	case v.Op == ir.OpZExt:
+		return s.Use(v.Args[0]), mir.ZeroExtended
+	case v.Op == ir.OpSExt:
+		return s.Use(v.Args[0]), mir.SignExtended
+	}
+	return s.Use(v), mir.NotExtended
 }
 
 // origin is the address of an alloca or a global where that needs no register, and else a pending base.

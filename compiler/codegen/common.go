@@ -76,6 +76,31 @@ func Untruncated(v *ir.Value) *ir.Value {
 	return v
 }
 
+// IsZeroExtended reports whether nothing lies above an i32, on a target whose 32-bit instructions clear the upper half.
+func IsZeroExtended(v *ir.Value) bool { return isZeroExtended(v, 2) }
+
+func isZeroExtended(v *ir.Value, depth int) bool {
+	arms := v.Args
+	switch v.Op {
+	case ir.OpInt, ir.OpLoad, ir.OpZExt, ir.OpFPToSI:
+		return true
+	case ir.OpSelect:
+		arms = arms[1:]
+	case ir.OpPhi:
+	default:
+		return v.Op.IsIntBinary()
+	}
+	if depth == 0 || len(arms) > 4 {
+		return false
+	}
+	for _, arm := range arms {
+		if arm != v && !isZeroExtended(arm, depth-1) {
+			return false
+		}
+	}
+	return true
+}
+
 // Load selects a load with op, unless its user has asked it for an extension.
 func (s *Selector) Load(v *ir.Value, op mir.Op) mir.Reg {
 	switch s.values[v.ID].extends {

@@ -5,6 +5,8 @@ import (
 	"misfold/compiler/ir"
 )
 
+var recipeRewrite = stage.Rewrite("compute-constant")
+
 // constantKey is all that can differ between two recipes.
 type constantKey struct {
 	imm, offset int64
@@ -72,10 +74,19 @@ func (s *Selector) constantValue(c *ir.Value) mir.Reg {
 	case c.Op == ir.OpBlockAddress:
 		return s.Int(s.blockNumber(c.Blocks[0]), size)
 	case c.Op != ir.OpGlobal:
-		return s.Constant(class, mir.Inst{Op: mir.Load, Size: size, Addr: s.Pooled(c)})
+		return s.Constant(class, s.recipe(c))
 	}
 	if a := s.origin(c); a.Origin == mir.AtSymbol {
 		return s.addressIn(a)
 	}
 	return s.Constant(mir.Int, mir.Inst{Op: mir.Load, Size: size, Addr: mir.Address{Origin: mir.AtGOT, ID: s.symbol(c.Global())}})
+}
+
+func (s *Selector) recipe(c *ir.Value) mir.Inst {
+	if s.target.Recipe != nil {
+		if in, ok := s.target.Recipe(c); ok && s.Allows(recipeRewrite) {
+			return in
+		}
+	}
+	return mir.Inst{Op: mir.Load, Size: s.SizeOf(c.Type), Addr: s.Pooled(c)}
 }

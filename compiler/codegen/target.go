@@ -33,6 +33,12 @@ type Target struct {
 	// Only whether its registers are None counts. A base register alone is always addressable.
 	Addressable func(a mir.Address, size uint8) bool
 
+	// ExtendsIndex says that an address which takes an index also takes one with an Extension.
+	ExtendsIndex bool
+
+	// Recipe, if not nil, may give an instruction that computes a float or vector constant, in place of a load.
+	Recipe func(c *ir.Value) (mir.Inst, bool)
+
 	// Zero is a register that always reads as zero, or None.
 	Zero mir.Reg
 

@@ -16,7 +16,7 @@ var (
 	maskRewrite         = stage.Rewrite("drop-shift-mask")
 )
 
-// selector leaves junk above an i32, except where isZeroExtended says otherwise.
+// selector leaves junk above an i32, except where codegen.IsZeroExtended says otherwise.
 type selector struct{ *codegen.Selector }
 
 var binaryOps = [ir.NumOps]mir.Op{
@@ -129,13 +129,8 @@ func (s selector) binary(op mir.Op, x, y *ir.Value) mir.Reg {
 	return s.Def(codegen.ClassOf(x.Type), in)
 }
 
-// isPart reports whether v is an operation that only the current instruction needs.
-func (s selector) isPart(v *ir.Value, op ir.Op) bool {
-	return v.Op == op && v.HasOneUse() && s.IsNearby(v)
-}
-
 func (s selector) isScaling(v *ir.Value) bool {
-	return s.isPart(v, ir.OpShl) && v.Args[1].Op == ir.OpInt && v.Args[1].Bits <= 3
+	return s.IsPart(v, ir.OpShl) && v.Args[1].Op == ir.OpInt && v.Args[1].Bits <= 3
 }
 
 func (s selector) add(x, y *ir.Value) mir.Reg {
@@ -149,7 +144,7 @@ func (s selector) add(x, y *ir.Value) mir.Reg {
 	base, index := x, y
 	offset, isOffset := immediate32(y)
 	switch {
-	case isOffset && s.isPart(x, ir.OpAdd) && !x.Args[0].IsConst() && !x.Args[1].IsConst():
+	case isOffset && s.IsPart(x, ir.OpAdd) && !x.Args[0].IsConst() && !x.Args[1].IsConst():
 		base, index, in.Imm = x.Args[0], x.Args[1], offset
 	case isOffset && s.isScaling(x):
 		base, index, in.Imm = nil, x, offset
@@ -272,33 +267,10 @@ func (s selector) extend(v *ir.Value) mir.Reg {
 		return s.Def(mir.Int, mir.Inst{Op: neg, Size: size, Src: mir.Srcs(s.Use(x))})
 	case v.Op == ir.OpSExt:
 		return s.widen(movsx, x, s.SizeOf(x.Type), size)
-	case x.Type == ir.I1 || x.Type == ir.I32 && isZeroExtended(x, 2) && s.Allows(freeZextRewrite):
+	case x.Type == ir.I1 || x.Type == ir.I32 && codegen.IsZeroExtended(x) && s.Allows(freeZextRewrite):
 		return s.Use(x)
 	}
 	return s.widen(movzx, x, s.SizeOf(x.Type), 4)
-}
-
-// isZeroExtended reports whether an i32 comes from instructions that clear the upper half of their register.
-func isZeroExtended(v *ir.Value, depth int) bool {
-	arms := v.Args
-	switch v.Op {
-	case ir.OpInt, ir.OpLoad, ir.OpZExt, ir.OpFPToSI:
-		return true
-	case ir.OpSelect:
-		arms = arms[1:]
-	case ir.OpPhi:
-	default:
-		return v.Op.IsIntBinary()
-	}
-	if depth == 0 || len(arms) > 4 {
-		return false
-	}
-	for _, arm := range arms {
-		if arm != v && !isZeroExtended(arm, depth-1) {
-			return false
-		}
-	}
-	return true
 }
 
 var memoryOps = [ir.NumOps]mir.Op{ir.OpAdd: addTo, ir.OpSub: subFrom, ir.OpAnd: andTo, ir.OpOr: orTo, ir.OpXor: xorTo}

@@ -30,7 +30,7 @@ func (s selector) compare(op mir.Op, c codegen.Compare) mir.Inst {
 		c = c.Swapped()
 	}
 	in := mir.Inst{Op: op, Size: s.SizeOf(c.X.Type), Cond: conditions[c.Pred]}
-	if c.Pred.IsEquality() && c.Y.IsZero() && c.Sole && s.isPart(c.X, ir.OpAnd) && s.Allows(testRewrite) {
+	if c.Pred.IsEquality() && c.Y.IsZero() && c.Sole && s.IsPart(c.X, ir.OpAnd) && s.Allows(testRewrite) {
 		in.Cond |= byTest
 		c.X, c.Y = codegen.Operands(c.X)
 	}
@@ -59,7 +59,7 @@ func (s selector) compare(op mir.Op, c codegen.Compare) mir.Inst {
 
 // foldsNarrowLoad reports whether a compare of a zero-extended byte with n may look at the byte in memory.
 func (s selector) foldsNarrowLoad(c codegen.Compare, n int64) bool {
-	return !c.Pred.IsSigned() && uint64(n) <= math.MaxUint8 && s.isPart(c.X, ir.OpZExt) && c.X.Args[0].Type == ir.I8 &&
+	return !c.Pred.IsSigned() && uint64(n) <= math.MaxUint8 && s.IsPart(c.X, ir.OpZExt) && c.X.Args[0].Type == ir.I8 &&
 		s.FoldsLoad(c.X.Args[0]) && s.Allows(narrowCompareRewrite)
 }
 

@@ -8,7 +8,8 @@ func (e *expander) nativeAtomic(v *ir.Value) *ir.Value {
 	if t.IsPtr() {
 		t = e.word
 	}
-	if !e.isLegalInt(t) || !e.selects(Operation{Op: v.Op, Type: t, From: t, Atomic: v.Atomic().Operation}) {
+	if !e.isLegalInt(t) || v.Align() < e.layout.Size(t) ||
+		!e.selects(Operation{Op: v.Op, Type: t, From: t, Atomic: v.Atomic().Operation}) {
 		return nil
 	}
 	p := placeOf(v, nil)

@@ -92,10 +92,21 @@ func Srcs(regs ...Reg) (src [4]Reg) {
 type Address struct {
 	Origin      Origin
 	Shift       uint8
+	Extension   Extension
 	ID          int32
 	Base, Index Reg
 	Offset      int64
 }
+
+// Extension says how an index of 32 bits is made a word.
+type Extension uint8
+
+// The extensions.
+const (
+	NotExtended Extension = iota
+	ZeroExtended
+	SignExtended
+)
 
 // Origin says what an address starts from. An encoder sees only the first four.
 type Origin uint8
