@@ -28,19 +28,12 @@ var convention = codegen.Convention{
 	VarArgs:        codegen.VarArgs{ListWords: 3, SaveArea: saveAreaSize, Spare: spare, Start: vaStart, Next: vaNext},
 }
 
-// isPacked reports whether a part is half of what travels in one xmm register.
-func isPacked(p *legalize.Part) bool {
-	return p.Type == ir.I64 && p.Leaf.Lanes() > 1 && layout.BitSize(p.Leaf) == 128
-}
-
 func assignArguments(a *codegen.Assignment, parts []legalize.Part) {
 	for i := range parts {
 		p := &parts[i]
 		switch size, align := codegen.ByVal(p, layout); {
 		case align != 0:
 			a.Add(codegen.Location{Offset: a.Reserve(max((size+7)&^7, 8), max(align, 8))})
-		case isPacked(p):
-			assignPacked(a, p, floatArgs)
 		case p.Type.IsVector():
 			a.Add(a.RegisterOrStack(a.NextFloat(floatArgs), 16, 16))
 		case p.Type.IsFloat():
@@ -55,21 +48,10 @@ func assignArguments(a *codegen.Assignment, parts []legalize.Part) {
 	}
 }
 
-func assignPacked(a *codegen.Assignment, p *legalize.Part, regs []mir.Reg) {
-	l := codegen.Location{Within: 8}
-	if p.Piece%2 == 0 {
-		l = a.RegisterOrStack(a.NextFloat(regs), 16, 16)
-	}
-	l.How = codegen.Packed
-	a.Add(l)
-}
-
 func assignResults(a *codegen.Assignment, parts []legalize.Part) {
 	x87 := x87Results
 	for i := range parts {
 		switch p := &parts[i]; {
-		case isPacked(p):
-			assignPacked(a, p, floatResults)
 		case p.Type.IsFloat() && p.Leaf.Scalar().Bits > 16 && a.Floats >= 2:
 			r := mir.None
 			if len(x87) > 0 {

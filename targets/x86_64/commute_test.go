@@ -29,7 +29,7 @@ func compileKernel(t testing.TB, kernel string, commute bool) (file *object.File
 	b.Ret(b.Call(m.Func("repeat"), m.Func(kernel).Ref))
 	target := *Target
 	if !commute {
-		target.Machine.Ops = slices.Clone(ops[:])
+		target.Machine.Ops = slices.Clone(ops)
 		for i := range target.Machine.Ops {
 			target.Machine.Ops[i].Traits &^= mir.Commutative
 		}

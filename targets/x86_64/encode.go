@@ -48,6 +48,10 @@ func encode(emitter *codegen.Emitter, in *mir.Inst) {
 		e.sse(scalarOf(info.Bits, in.Size), in, register(in.Dst))
 	case packed:
 		e.sse(info.Bits, in, either(in.Src[1], in))
+	case packedShift:
+		e.sse(info.Bits|withImm, &mir.Inst{Imm: in.Imm}, register(in.Dst))
+	case extracting:
+		e.sse(info.Bits, &mir.Inst{Dst: in.Src[1], Imm: in.Imm}, register(in.Dst))
 	default:
 		e.special(in)
 	}

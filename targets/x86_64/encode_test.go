@@ -17,6 +17,7 @@ func TestEncoding(t *testing.T) {
 			tableCases(s, size, pair[0], pair[1])
 		}
 	}
+	vectorCases(s)
 	addressCases(s)
 	commonCases(s)
 	specialCases(s)
@@ -45,7 +46,7 @@ func name(r mir.Reg, size uint8) string {
 var widths = [...]string{1: "byte ptr", 2: "word ptr", 4: "dword ptr", 8: "qword ptr", 16: "xmmword ptr"}
 
 func tableCases(s *encodingtest.Suite, size uint8, dst, src mir.Reg) {
-	for op := mir.FirstTargetOp; op < numOps; op++ {
+	for op := mir.FirstTargetOp; op < numScalarOps; op++ {
 		info, dst, src, imm := &ops[op], dst, src, ""
 		mnemonic := info.Name
 		switch info.Format {
@@ -89,6 +90,32 @@ func tableCases(s *encodingtest.Suite, size uint8, dst, src mir.Reg) {
 			s.Inst(mir.Inst{Op: op, Size: size, Dst: dst, Imm: 1}, "%s %s", mnemonic, x)
 			s.Inst(mir.Inst{Op: op, Size: size, Dst: dst, Imm: 31}, "%s %s, 31", mnemonic, x)
 		}
+	}
+}
+
+func vectorCases(s *encodingtest.Suite) {
+	for op := numScalarOps; op < numOps; op++ {
+		in := mir.Inst{Op: op, Size: 16, Dst: xmm[3], Src: mir.Srcs(xmm[3], xmm[12]), Imm: 200}
+		size := uint8(4)
+		if ops[op].Bits&rexW != 0 {
+			size = 8
+		}
+		switch {
+		case op >= pextrb:
+			in.Dst = r9
+		case op >= pinsrb:
+			in.Src[1] = r9
+		}
+		operands := name(in.Dst, size) + ", " + name(in.Src[1], size)
+		switch {
+		case ops[op].Format == packedShift:
+			operands = "xmm3, 200"
+		case op == cmpps || op == cmppd:
+			in.Imm, operands = 2, operands+", 2"
+		case ops[op].Bits&withImm != 0:
+			operands += ", 200"
+		}
+		s.Inst(in, "%s %s", ops[op].Name, operands)
 	}
 }
 

@@ -62,7 +62,7 @@ const (
 	toX87
 	fromX87
 
-	numOps
+	numScalarOps
 )
 
 // The formats.
@@ -76,6 +76,8 @@ const (
 	scalar             // opcode xmm, r/m, with the prefix for a float of Size bytes; Imm follows if the opcode takes it
 	scalarUnary        // the same, on Dst alone
 	packed             // opcode xmm, r/m; Imm follows if the opcode takes it
+	packedShift        // opcode /n on Dst, by Imm
+	extracting         // opcode Src[1], Dst, and Imm
 	special            // has code of its own
 )
 
@@ -86,7 +88,9 @@ const (
 
 var raxAndRDX = mir.SetOf(rax, rdx)
 
-var ops = [numOps]mir.OpInfo{
+var ops = append(scalarOps[:], vectorOps[numScalarOps:]...)
+
+var scalarOps = [numScalarOps]mir.OpInfo{
 	add: {Name: "add", Format: arithmetic, Bits: 0, Traits: commuting},
 	or:  {Name: "or", Format: arithmetic, Bits: 1, Traits: commuting},
 	and: {Name: "and", Format: arithmetic, Bits: 4, Traits: commuting},

@@ -27,7 +27,14 @@ var binaryOps = [ir.NumOps]mir.Op{
 
 func selectInstr(shared *codegen.Selector, v *ir.Value) mir.Reg {
 	s := selector{shared}
+	if v.Type.IsVector() {
+		if r := s.vector(v); r != mir.None {
+			return r
+		}
+	}
 	switch v.Op {
+	case ir.OpExtractElement:
+		return s.extract(v)
 	case ir.OpAdd:
 		return s.add(codegen.Operands(v))
 	case ir.OpGEP:
@@ -55,7 +62,7 @@ func selectInstr(shared *codegen.Selector, v *ir.Value) mir.Reg {
 	case ir.OpFNeg, ir.OpFPExt, ir.OpFPTrunc, ir.OpSIToFP, ir.OpFPToSI:
 		return s.unaryFloat(v)
 	case ir.OpStore:
-		if s.store(v) {
+		if s.storeFirstLane(v) || s.store(v) {
 			return mir.None
 		}
 	case ir.OpBr:
@@ -110,15 +117,20 @@ func (s selector) second(in *mir.Inst, v *ir.Value) {
 	}
 }
 
+// foldsOperand is FoldsLoad for an operation, which faults on a vector that is not aligned.
+func (s selector) foldsOperand(v *ir.Value) bool {
+	return (!v.Type.IsVector() || v.Align() >= 16) && s.FoldsLoad(v)
+}
+
 // binary selects a two-address operation, with an immediate or a load for its second operand if it can.
 func (s selector) binary(op mir.Op, x, y *ir.Value) mir.Reg {
 	in, commutes := mir.Inst{Op: op, Size: s.SizeOf(x.Type)}, ops[op].Traits.Has(mir.Commutative)
 	// An operand that lives on would have to be copied, so it is better to overwrite the loaded one.
 	if n, ok := immediate32(y); ok {
 		in.Imm = n
-	} else if (!commutes || x.HasOneUse()) && s.FoldsLoad(y) {
+	} else if (!commutes || x.HasOneUse()) && s.foldsOperand(y) {
 		in.Addr = s.Address(y.Args[0], in.Size)
-	} else if commutes && y.HasOneUse() && s.FoldsLoad(x) {
+	} else if commutes && y.HasOneUse() && s.foldsOperand(x) {
 		in.Addr, x = s.Address(x.Args[0], in.Size), y
 	} else {
 		in.Src[1] = s.Use(y)
@@ -267,7 +279,7 @@ func (s selector) extend(v *ir.Value) mir.Reg {
 		return s.Def(mir.Int, mir.Inst{Op: neg, Size: size, Src: mir.Srcs(s.Use(x))})
 	case v.Op == ir.OpSExt:
 		return s.widen(movsx, x, s.SizeOf(x.Type), size)
-	case x.Type == ir.I1 || x.Type == ir.I32 && codegen.IsZeroExtended(x) && s.Allows(freeZextRewrite):
+	case x.Type == ir.I1 || x.Op == ir.OpExtractElement || x.Type == ir.I32 && codegen.IsZeroExtended(x) && s.Allows(freeZextRewrite):
 		return s.Use(x)
 	}
 	return s.widen(movzx, x, s.SizeOf(x.Type), 4)

@@ -54,14 +54,17 @@ var Target = &codegen.Target{
 			mir.Vector: xmm,
 		},
 		Preserved: mir.SetOf(rbx, rbp, r12, r13, r14, r15),
-		Ops:       ops[:],
+		Ops:       ops,
 	},
 	Rules: legalize.Rules{
-		WordBits:    64,
-		Selects:     selects,
-		HalfInFloat: true,
-		VectorParts: legalize.Widened,
-		FitsResult:  fitsResult,
+		WordBits:      64,
+		Selects:       selects,
+		Vectors:       true,
+		Shuffles:      func(*ir.Type, []int) bool { return true },
+		CostlyShuffle: func(mask []int) bool { return isCostly(codegen.BytesOf(mask...)) },
+		HalfInFloat:   true,
+		VectorParts:   legalize.Widened,
+		FitsResult:    fitsResult,
 	},
 	Convention: convention,
 	Stack:      codegen.Stack{Pointer: rsp, Base: rbp, Pushed: 8, Align: 16, Enter: enter, Leave: leave},
@@ -88,7 +91,7 @@ var layout = ir.MustParseLayout("e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i
 
 func selects(o legalize.Operation) bool {
 	if o.Type.IsVector() {
-		return false
+		return selectsVector(o)
 	}
 	switch o.Op {
 	case ir.OpURem, ir.OpSRem, ir.OpFCmp:

@@ -25,6 +25,9 @@ type Rules struct {
 	// The others are done lane by lane. Nil declines all.
 	Shuffles func(t *ir.Type, mask []int) bool
 
+	// CostlyShuffle, if not nil, picks out the accepted masks that two shuffles should not be combined into.
+	CostlyShuffle func(mask []int) bool
+
 	// WordParts makes every integer part a word, which signext and zeroext fill to the top, and on which
 	// the receiver relies (RISC-V, PowerPC, MIPS). Otherwise a part of 32 bits or fewer is an i32.
 	WordParts bool

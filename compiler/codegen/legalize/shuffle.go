@@ -135,7 +135,8 @@ func (e *expander) planCombined(t *ir.Type, sources []source) (shufflePlan, bool
 		return shufflePlan{}, false
 	}
 	plan, ok := e.planShuffle(t, deeper)
-	return plan, ok && e.door.Allows(rewrite)
+	costly := ok && plan.mask != nil && e.rules.CostlyShuffle != nil && e.rules.CostlyShuffle(plan.mask)
+	return plan, ok && !costly && e.door.Allows(rewrite)
 }
 
 func isSplat(mask []int) bool {

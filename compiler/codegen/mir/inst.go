@@ -32,7 +32,7 @@ const (
 )
 
 var commonOps = [FirstTargetOp]OpInfo{
-	Copy: {Name: "copy"}, Const: {Name: "const"}, AddressOf: {Name: "addressof"},
+	Copy: {Name: "copy", Traits: Reuses}, Const: {Name: "const"}, AddressOf: {Name: "addressof"},
 	Load: {Name: "load"}, LoadSigned: {Name: "loadsigned"}, Store: {Name: "store"},
 	AlignDown: {Name: "aligndown"}, Fence: {Name: "fence"}, Call: {Name: "call"},
 	TailCall: {Name: "tailcall"}, Ret: {Name: "ret"}, JumpTable: {Name: "jumptable"},

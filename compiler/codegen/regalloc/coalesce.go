@@ -63,7 +63,7 @@ func (a *Allocator) noteLifetimes() bool {
 			}
 		}
 	}
-	return traits.Has(mir.Tied | mir.Reuses)
+	return traits.Has(mir.Commutative | mir.Subtracts)
 }
 
 // How good an operand is to overwrite.

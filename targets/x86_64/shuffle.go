@@ -1,0 +1,189 @@
+package x86_64
+
+import (
+	"slices"
+
+	"misfold/compiler/codegen"
+	"misfold/compiler/codegen/mir"
+	"misfold/compiler/ir"
+)
+
+var (
+	mergeShufflesRewrite = stage.Rewrite("merge-shuffles")
+	shuffleByImmRewrite  = stage.Rewrite("shuffle-without-table")
+	scalarSplatRewrite   = stage.Rewrite("splat-scalar")
+)
+
+// shuffleStep is an instruction that does a shuffle with no table of bytes.
+type shuffleStep struct {
+	op      mir.Op
+	imm     int64
+	swapped bool // it takes the operands in the other order
+}
+
+// selectors packs four choices of a lane into an immediate. A lane that does not matter stays.
+func selectors(lanes ...int) (imm int64) {
+	for i, lane := range lanes {
+		if lane < 0 {
+			lane = i
+		}
+		imm |= int64(lane&3) << (2 * i)
+	}
+	return imm
+}
+
+// within reports whether all the lanes that matter are from low up to, but not including, high.
+func within(lanes []int, low, high int) bool {
+	return !slices.ContainsFunc(lanes, func(lane int) bool { return lane >= 0 && lane < low || lane >= high })
+}
+
+// planShuffle finds one or two instructions for a mask, or gives nil.
+func planShuffle(m codegen.ByteMask) []shuffleStep {
+	if m.IsUnary() {
+		if steps := planUnary(m); steps != nil {
+			return steps
+		}
+	}
+	for _, swapped := range [...]bool{false, true} {
+		if step, ok := planBinary(m); ok {
+			step.swapped = swapped
+			return []shuffleStep{step}
+		}
+		m = m.Swapped()
+	}
+	return nil
+}
+
+func planUnary(m codegen.ByteMask) (steps []shuffleStep) {
+	if dwords := m.Lanes(4); dwords != nil {
+		return []shuffleStep{{op: pshufd, imm: selectors(dwords...)}}
+	}
+	words := m.Lanes(8)
+	if words == nil || !within(words[:4], 0, 4) || !within(words[4:], 4, 8) {
+		return nil
+	}
+	for i, op := range [...]mir.Op{pshuflw, pshufhw} {
+		if imm := selectors(words[4*i:][:4]...); imm != selectors(0, 1, 2, 3) {
+			steps = append(steps, shuffleStep{op: op, imm: imm})
+		}
+	}
+	return steps
+}
+
+// planBinary tries the instructions with two operands, which for a unary mask are the same one.
+func planBinary(m codegen.ByteMask) (shuffleStep, bool) {
+	wrap := 31
+	if m.IsUnary() {
+		wrap = 15
+	}
+	for op := punpcklbw; op <= punpckhqdq; op++ {
+		size, half := 1<<((op-punpcklbw)%4), int(op-punpcklbw)/4*8
+		if m.Is(func(i int) int { return (half + i/size/2*size + i%size + i/size%2*16) & wrap }) {
+			return shuffleStep{op: op}, true
+		}
+	}
+	for shift := 1; shift < 16; shift++ {
+		if m.Is(func(i int) int { return ((i + shift) ^ 16) & wrap }) {
+			return shuffleStep{op: palignr, imm: int64(shift)}, true
+		}
+	}
+	if words := m.Lanes(8); words != nil && m.Is(func(i int) int { return i | int(m[i]&16) }) {
+		step := shuffleStep{op: pblendw}
+		for i, lane := range words {
+			step.imm |= int64(max(lane, 0)/8) << i
+		}
+		return step, true
+	}
+	return planDwords(m.Lanes(4))
+}
+
+// planDwords takes two lanes from each operand, or changes one lane of the first.
+func planDwords(lanes []int) (shuffleStep, bool) {
+	if lanes == nil {
+		return shuffleStep{}, false
+	}
+	if within(lanes[:2], 0, 4) && within(lanes[2:], 4, 8) {
+		return shuffleStep{op: shufps, imm: selectors(lanes...)}, true
+	}
+	step, changes := shuffleStep{op: insertps}, 0
+	for i, lane := range lanes {
+		if lane >= 0 && lane != i {
+			step.imm = int64(lane&3<<6 | i<<4)
+			if changes++; lane < 4 {
+				return step, false
+			}
+		}
+	}
+	return step, changes == 1
+}
+
+// isCostly reports whether a shuffle takes two tables and three instructions.
+func isCostly(m codegen.ByteMask) bool { return !m.IsUnary() && planShuffle(m) == nil }
+
+func (s selector) shuffle(v *ir.Value) mir.Reg {
+	x, y, m := s.mergeShuffles(v)
+	var first, second mir.Reg
+	if x.Op == ir.OpInsertElement && x.Args[2].IsZero() && m.Is(func(i int) int { return int(m[i]) % (16 / x.Type.Len) }) &&
+		s.Allows(scalarSplatRewrite) {
+		first = s.seed(x.Args[1])
+	} else {
+		first = s.Use(x)
+	}
+	if second = first; !m.IsUnary() {
+		second = s.Use(y)
+	}
+	if m.Is(func(i int) int { return i }) {
+		return first
+	}
+	steps := planShuffle(m)
+	if steps == nil || !s.Allows(shuffleByImmRewrite) {
+		return s.shuffleByTable(first, second, m)
+	}
+	for _, step := range steps {
+		if step.swapped {
+			first, second = second, first
+		}
+		if ops[step.op].Traits.Has(mir.Tied) {
+			first = s.apply(step.op, first, second, step.imm)
+		} else {
+			first = s.from(step.op, first, step.imm)
+		}
+	}
+	return first
+}
+
+// mergeShuffles looks through shuffles of the one operand, whatever their lanes, while the result is done well.
+func (s selector) mergeShuffles(v *ir.Value) (x, y *ir.Value, m codegen.ByteMask) {
+	x, y, m = v.Args[0], v.Args[1], codegen.BytesOf(v.Indices()...)
+	for range 8 { // a bound keeps long chains linear
+		inner := codegen.Uncast(x)
+		if !m.IsUnary() || inner.Op != ir.OpShuffleVector {
+			break
+		}
+		merged, ok := m.After(codegen.BytesOf(inner.Indices()...))
+		if !ok || isCostly(merged) || !s.Allows(mergeShufflesRewrite) {
+			break
+		}
+		if x, y, m = inner.Args[0], inner.Args[1], merged; m.Swapped().IsUnary() {
+			x, m = y, m.Swapped()
+		}
+	}
+	return x, y, m
+}
+
+func (s selector) shuffleByTable(x, y mir.Reg, m codegen.ByteMask) mir.Reg {
+	pick := func(from mir.Reg, m codegen.ByteMask) mir.Reg {
+		table := make([]*ir.Value, len(m))
+		for i, b := range m {
+			if b >= 16 {
+				b = -1 // which gives zero
+			}
+			table[i] = ir.ConstInt(ir.I8, int64(b))
+		}
+		return s.apply(pshufb, from, s.Use(ir.Aggregate(bytesType, table)), 0)
+	}
+	if m.IsUnary() {
+		return pick(x, m)
+	}
+	return s.apply(por, pick(x, m), pick(y, m.Swapped()), 0)
+}
