@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"slices"
 
 	"misfold/compiler/ir"
@@ -172,7 +173,7 @@ func (m *machine) barCaller(c *call, barred bool) {
 
 func (m *machine) copyByVal(c *call, i int) {
 	t, arg := c.param(i, ir.ByVal).Type, c.args[i]
-	size, align := m.layout.Size(t), m.layout.Align(t)
+	size, align := m.layout.Size(t), uint64(0)
 	site, callee := c.lists()
 	if c.site != nil && c.callee != nil && !c.callee.IsDeclaration() && i < len(c.callee.Params) &&
 		site.Param(i).Has(ir.ByVal) != callee.Param(i).Has(ir.ByVal) && !m.exact {
@@ -187,7 +188,7 @@ func (m *machine) copyByVal(c *call, i int) {
 	if a := site.Param(i).Get(ir.AlignAttr); a != nil && !m.exact {
 		m.applyPoisonAttr(arg, a)
 	}
-	duplicate := pointerTo(m.stackObject(size, align, nil), 0)
+	duplicate := pointerTo(m.stackObject(size, cmp.Or(align, m.layout.Align(t)), nil), 0)
 	m.copyMemory(duplicate, arg, size, false)
 	arg.Words[0] = duplicate.Words[0]
 }

@@ -61,3 +61,25 @@ func (m Mask) Bytes() Mask {
 	}
 	return bytes
 }
+
+// InLanes is the same shuffle on n wider lanes, or nil if it takes any of them apart.
+func (m Mask) InLanes(n int) Mask {
+	for len(m) > n {
+		m = m.Widened()
+	}
+	return m
+}
+
+// After is a unary mask applied to the result of another. It is nil if it reads a lane
+// that the other leaves open, since every reader must then see the same junk.
+func (m Mask) After(inner Mask) Mask {
+	merged := slices.Clone(m)
+	for i, lane := range m {
+		if lane >= 0 {
+			if merged[i] = inner[lane]; merged[i] < 0 {
+				return nil
+			}
+		}
+	}
+	return merged
+}

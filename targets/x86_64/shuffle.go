@@ -37,8 +37,8 @@ func within(lanes []int, low, high int) bool {
 	return !slices.ContainsFunc(lanes, func(lane int) bool { return lane >= 0 && lane < low || lane >= high })
 }
 
-// planShuffle finds one or two instructions for a mask, or gives nil.
-func planShuffle(m codegen.ByteMask) []shuffleStep {
+// planShuffle finds one or two instructions for a mask of bytes, or gives nil.
+func planShuffle(m codegen.Mask) []shuffleStep {
 	if m.IsUnary() {
 		if steps := planUnary(m); steps != nil {
 			return steps
@@ -54,11 +54,11 @@ func planShuffle(m codegen.ByteMask) []shuffleStep {
 	return nil
 }
 
-func planUnary(m codegen.ByteMask) (steps []shuffleStep) {
-	if dwords := m.Lanes(4); dwords != nil {
+func planUnary(m codegen.Mask) (steps []shuffleStep) {
+	if dwords := m.InLanes(4); dwords != nil {
 		return []shuffleStep{{op: pshufd, imm: selectors(dwords...)}}
 	}
-	words := m.Lanes(8)
+	words := m.InLanes(8)
 	if words == nil || !within(words[:4], 0, 4) || !within(words[4:], 4, 8) {
 		return nil
 	}
@@ -71,30 +71,26 @@ func planUnary(m codegen.ByteMask) (steps []shuffleStep) {
 }
 
 // planBinary tries the instructions with two operands, which for a unary mask are the same one.
-func planBinary(m codegen.ByteMask) (shuffleStep, bool) {
-	wrap := 31
-	if m.IsUnary() {
-		wrap = 15
-	}
+func planBinary(m codegen.Mask) (shuffleStep, bool) {
 	for op := punpcklbw; op <= punpckhqdq; op++ {
 		size, half := 1<<((op-punpcklbw)%4), int(op-punpcklbw)/4*8
-		if m.Is(func(i int) int { return (half + i/size/2*size + i%size + i/size%2*16) & wrap }) {
+		if m.Matches(func(i int) int { return half + i/size/2*size + i%size + i/size%2*16 }) {
 			return shuffleStep{op: op}, true
 		}
 	}
 	for shift := 1; shift < 16; shift++ {
-		if m.Is(func(i int) int { return ((i + shift) ^ 16) & wrap }) {
+		if m.Matches(func(i int) int { return (i + shift) ^ 16 }) {
 			return shuffleStep{op: palignr, imm: int64(shift)}, true
 		}
 	}
-	if words := m.Lanes(8); words != nil && m.Is(func(i int) int { return i | int(m[i]&16) }) {
+	if words := m.InLanes(8); words != nil && m.Matches(func(i int) int { return i | m[i]&16 }) {
 		step := shuffleStep{op: pblendw}
 		for i, lane := range words {
 			step.imm |= int64(max(lane, 0)/8) << i
 		}
 		return step, true
 	}
-	return planDwords(m.Lanes(4))
+	return planDwords(m.InLanes(4))
 }
 
 // planDwords takes two lanes from each operand, or changes one lane of the first.
@@ -118,12 +114,12 @@ func planDwords(lanes []int) (shuffleStep, bool) {
 }
 
 // isCostly reports whether a shuffle takes two tables and three instructions.
-func isCostly(m codegen.ByteMask) bool { return !m.IsUnary() && planShuffle(m) == nil }
+func isCostly(m codegen.Mask) bool { return !m.IsUnary() && planShuffle(m) == nil }
 
 func (s selector) shuffle(v *ir.Value) mir.Reg {
 	x, y, m := s.mergeShuffles(v)
 	var first, second mir.Reg
-	if x.Op == ir.OpInsertElement && x.Args[2].IsZero() && m.Is(func(i int) int { return int(m[i]) % (16 / x.Type.Len) }) &&
+	if x.Op == ir.OpInsertElement && x.Args[2].IsZero() && slices.Max(m) < 16/x.Type.Len &&
 		s.Allows(scalarSplatRewrite) {
 		first = s.seed(x.Args[1])
 	} else {
@@ -132,7 +128,7 @@ func (s selector) shuffle(v *ir.Value) mir.Reg {
 	if second = first; !m.IsUnary() {
 		second = s.Use(y)
 	}
-	if m.Is(func(i int) int { return i }) {
+	if m.Matches(func(i int) int { return i }) {
 		return first
 	}
 	steps := planShuffle(m)
@@ -153,15 +149,18 @@ func (s selector) shuffle(v *ir.Value) mir.Reg {
 }
 
 // mergeShuffles looks through shuffles of the one operand, whatever their lanes, while the result is done well.
-func (s selector) mergeShuffles(v *ir.Value) (x, y *ir.Value, m codegen.ByteMask) {
-	x, y, m = v.Args[0], v.Args[1], codegen.BytesOf(v.Indices()...)
+func (s selector) mergeShuffles(v *ir.Value) (x, y *ir.Value, m codegen.Mask) {
+	x, y, m = v.Args[0], v.Args[1], codegen.Mask(v.Indices()).Bytes()
 	for range 8 { // a bound keeps long chains linear
-		inner := codegen.Uncast(x)
+		inner := x
+		for inner.Op == ir.OpBitCast {
+			inner = inner.Args[0]
+		}
 		if !m.IsUnary() || inner.Op != ir.OpShuffleVector {
 			break
 		}
-		merged, ok := m.After(codegen.BytesOf(inner.Indices()...))
-		if !ok || isCostly(merged) || !s.Allows(mergeShufflesRewrite) {
+		merged := m.After(codegen.Mask(inner.Indices()).Bytes())
+		if merged == nil || isCostly(merged) || !s.Allows(mergeShufflesRewrite) {
 			break
 		}
 		if x, y, m = inner.Args[0], inner.Args[1], merged; m.Swapped().IsUnary() {
@@ -171,8 +170,8 @@ func (s selector) mergeShuffles(v *ir.Value) (x, y *ir.Value, m codegen.ByteMask
 	return x, y, m
 }
 
-func (s selector) shuffleByTable(x, y mir.Reg, m codegen.ByteMask) mir.Reg {
-	pick := func(from mir.Reg, m codegen.ByteMask) mir.Reg {
+func (s selector) shuffleByTable(x, y mir.Reg, m codegen.Mask) mir.Reg {
+	pick := func(from mir.Reg, m codegen.Mask) mir.Reg {
 		table := make([]*ir.Value, len(m))
 		for i, b := range m {
 			if b >= 16 {

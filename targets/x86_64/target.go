@@ -61,7 +61,7 @@ var Target = &codegen.Target{
 		Selects:       selects,
 		Vectors:       true,
 		Shuffles:      func(*ir.Type, []int) bool { return true },
-		CostlyShuffle: func(mask []int) bool { return isCostly(codegen.BytesOf(mask...)) },
+		CostlyShuffle: func(mask []int) bool { return isCostly(codegen.Mask(mask).Bytes()) },
 		HalfInFloat:   true,
 		VectorParts:   legalize.Widened,
 		FitsResult:    fitsResult,
