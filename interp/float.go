@@ -99,7 +99,7 @@ func changeSign(k *operation, out []Word, in []Value) {
 // computeFloat is an operation with a float operand or result. In a source run the result covers every freedom.
 func (a *alu) computeFloat(k *operation, out []Word, in []Value) {
 	var classes ir.FPClass
-	if excluded := forbidden(a.fastMath(k.flags)); excluded != 0 || !k.changesSignOnly() {
+	if excluded := forbidden(a.fastMath(k.flags)); excluded != 0 || k.width <= 64 || !k.changesSignOnly() {
 		for _, arg := range in {
 			if arg.Type.IsFloat() {
 				classes |= formatOf(arg.Type).class(arg.Uint64())
@@ -133,7 +133,11 @@ func (a *alu) computeFloat(k *operation, out []Word, in []Value) {
 			setUnknown(out, k.to.Bits, MaybePoison)
 		}
 	}
-	a.applyFastMath(k.flags, Value{k.to, out})
+	flags := k.flags
+	if a.exact && (classes&ir.AnyZero == 0 || k.id == ir.FAbs || k.id == ir.CopySign) {
+		flags &^= ir.NSZ // on any reading of nsz, a zero may change sign where an operand's could have done it
+	}
+	a.applyFastMath(flags, Value{k.to, out})
 }
 
 // rounded is a float result.

@@ -124,6 +124,17 @@ func (a *alu) namedIntrinsic(name string, out Value, args []Value) bool {
 		}
 	case "ssa.copy", "arithmetic.fence", "annotation", "ptr.annotation", "launder.invariant.group", "strip.invariant.group":
 		result = args[0]
+	case "experimental.cttz.elts":
+		x := args[0]
+		if result = Bits(out.Type, uint64(x.Type.Len)); args[1].Uint64() != 0 {
+			result = PoisonOf(out.Type)
+		}
+		for i := x.Type.Len - 1; i >= 0; i-- {
+			result = a.selected(a.compare(ir.NE, x.lane(i), Zero(x.Type.Elem)), Bits(out.Type, uint64(i)), result)
+		}
+		if !a.exact && x.MayBePoison() {
+			taint(result, MaybePoison)
+		}
 	case "vector.interleave2":
 		result = gathered(lanes, args[0], args[1], func(i int) int { return i/2 + i%2*lanes/2 })
 	case "vector.deinterleave2":

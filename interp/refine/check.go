@@ -77,6 +77,9 @@ type Witness struct {
 // It prefers a witness that needs no undef.
 func Check(source, target Side, options Options) Result {
 	c := &checker{source: source, target: target, options: options, cases: leastCases + casesPerInput*options.Budget}
+	if len(options.Tapes) > 0 {
+		c.cases = max(c.cases, casesPerInput*Thorough) // enough to replay any witness
+	}
 	if reason := incomparable(source.Func, target.Func); reason != "" {
 		return Result{Verdict: Inconclusive, Reason: reason}
 	}

@@ -223,3 +223,49 @@ define i1 @tgt(float %x) "denormal-fp-math"="ieee,preserve-sign" {
   %r = fcmp oeq float %x, 0.0
   ret i1 %r
 }
+
+; holds
+; But nsz never makes fabs negative in the target: no processor would show it.
+define float @src(float %x) {
+  %a = call nsz float @llvm.fabs.f32(float %x)
+  %r = call float @llvm.fabs.f32(float %a)
+  ret float %r
+}
+define float @tgt(float %x) {
+  %r = call nsz float @llvm.fabs.f32(float %x)
+  ret float %r
+}
+
+; violated: value mismatch
+; Elsewhere it is a claim.
+define float @src(float %x) {
+  %r = fneg float %x
+  ret float %r
+}
+define float @tgt(float %x) {
+  %r = fneg nsz float %x
+  ret float %r
+}
+
+; violated: one of the source's results
+; Sixteen bits of undef are enumerated, on a replay too.
+define i1 @src() {
+  %a = call i16 @llvm.abs.i16(i16 undef, i1 false)
+  %r = icmp eq i16 %a, -1
+  ret i1 %r
+}
+define i1 @tgt() {
+  ret i1 true
+}
+
+; holds
+; The first lane that is set.
+define i8 @src(i1 %x) {
+  %r = select i1 %x, i8 1, i8 2
+  ret i8 %r
+}
+define i8 @tgt(i1 %x) {
+  %v = insertelement <2 x i1> zeroinitializer, i1 %x, i8 1
+  %r = call i8 @llvm.experimental.cttz.elts.i8.v2i1(<2 x i1> %v, i1 false)
+  ret i8 %r
+}
