@@ -25,7 +25,7 @@ var Simplify = newPass(door.NewStage("instsimplify", "Replaces instructions with
 // The plants of the rule files, which name them.
 var (
 	_ = stage.Plant("fcmp-undef", "fcmp with undef folds to undef")
-	_ = stage.Plant("select-merge", "nested selects merge on a plain and, which lets poison through")
+	_ = stage.Plant("select-merge", "nested selects merge on a bitwise operation, which lets poison through")
 	_ = stage.Plant("min-max-sign", "~max(~a, ~b) becomes the min of the other signedness")
 	_ = stage.Plant("count-zero-poison", "a guarded cttz or ctlz loses its guard, and zero stays poison")
 	_ = stage.Plant("sext-wrong-bit", "sext becomes zext when the bit below the sign is clear")
