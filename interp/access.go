@@ -75,7 +75,7 @@ func (m *machine) reach(p Value, size, align uint64, how ir.Access) (c *contents
 	case o.Kind == CodeObject:
 		inconclusive("an access to code")
 	case o.dead:
-		undefined("access to an object that is " + [...]string{"freed", "out of scope"}[bit(o.Kind == StackObject)])
+		undefined("access to an object that is " + either(o.Kind == StackObject, "out of scope", "freed"))
 	case !o.holds(at, size):
 		fail("access out of bounds")
 	case (at|o.align)&(align-1) != 0 && (align <= o.align || m.misaligned(o.At(at), align)):

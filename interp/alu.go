@@ -20,8 +20,8 @@ type alu struct {
 
 // operation is what happens in one lane.
 type operation struct {
-	op       ir.Op        // OpCall for an intrinsic
-	id       ir.Intrinsic //
+	op       ir.Op // OpCall for an intrinsic
+	id       ir.Intrinsic
 	pred     ir.Pred
 	flags    ir.Flags
 	width    int      // of the first operand
@@ -51,6 +51,19 @@ func bit(b bool) uint64 {
 		return 1
 	}
 	return 0
+}
+
+// when is x if a condition holds, and otherwise zero.
+func when[T any](condition bool, x T) T {
+	var zero T
+	return either(condition, x, zero)
+}
+
+func either[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
+	}
+	return no
 }
 
 // pure evaluates an instruction or a constant expression that only computes.

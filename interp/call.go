@@ -383,9 +383,13 @@ func catchesForeign(pad *ir.Value) bool {
 	return pad.Flags.Has(ir.Cleanup) || len(pad.Args) > 0
 }
 
+func (m *machine) mustReturn() bool {
+	return slices.ContainsFunc(m.frames, func(fr frame) bool { return fr.traits.willReturn })
+}
+
 // exit ends the run from within a call that never comes back.
 func (m *machine) exit(ending Ending, status int) {
-	if slices.ContainsFunc(m.frames, func(fr frame) bool { return fr.traits.willReturn }) {
+	if m.mustReturn() {
 		undefined("a willreturn call does not return")
 	}
 	m.outcome.Status = status

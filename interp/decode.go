@@ -190,7 +190,7 @@ func (fn *function) shortcutFor(m *memory, in *instr) shortcut {
 		t := v.AccessType()
 		if width := m.width(t); (t.IsInt() || t.IsFloat() || t.IsPtr()) && width%8 == 0 && width <= 64 && !v.Flags.Has(ir.Volatile) {
 			in.size, in.imm = uint8(width/8), accessAlign(m.layout, v)-1
-			return load + shortcut(bit(v.Op == ir.OpStore))
+			return either(v.Op == ir.OpStore, store, load)
 		}
 	case wordCount(v.Type) != 1 || v.Type.IsAggregate() || v.Type.IsVector():
 	case v.Op == ir.OpSelect && v.Flags == 0 && fn.fastMath == 0:

@@ -18,7 +18,7 @@ func (a *alu) fastMath(flags ir.Flags) ir.Flags {
 
 // forbidden are the classes that fast-math flags turn into poison.
 func forbidden(flags ir.Flags) ir.FPClass {
-	return ir.AnyNaN*ir.FPClass(bit(flags.Has(ir.NNaN))) | ir.AnyInf*ir.FPClass(bit(flags.Has(ir.NInf)))
+	return when(flags.Has(ir.NNaN), ir.AnyNaN) | when(flags.Has(ir.NInf), ir.AnyInf)
 }
 
 // exclude makes a float poison if it is in one of the classes.

@@ -34,9 +34,9 @@ func (k *operation) possiblePoison(in []Value) Flags {
 			return MaybePoison
 		}
 	case k.id == ir.Abs || k.id == ir.Ctlz || k.id == ir.Cttz:
-		return MaybePoison * Flags(y[0].Bits)
+		return when(y[0].Bits != 0, MaybePoison)
 	}
-	return MaybePoison * Flags(bit(k.flags.Has(ir.PoisonFlags)))
+	return when(k.flags.Has(ir.PoisonFlags), MaybePoison)
 }
 
 func knownBitwise(k *operation, out, xs, ys []Word) {
@@ -88,7 +88,7 @@ func (a *alu) moveBits(k *operation, out []Word, in []Value) {
 	for i := range out {
 		out[i].Unknown = moved[i].Bits
 	}
-	setFlags(out, MaybePoison*Flags(bit(doubt)))
+	setFlags(out, when(doubt, MaybePoison))
 }
 
 // addKnown is x + y + carry.

@@ -2,7 +2,6 @@ package interp
 
 import (
 	"errors"
-	"io"
 	"slices"
 	"strings"
 
@@ -247,7 +246,7 @@ func (h host) Free(block libc.Word) error {
 func (h host) Output(to libc.Stream, data []byte) {
 	h.requireHiddenState()
 	h.spend(uint64(len(data)) / 16)
-	if w := [...]io.Writer{h.options.Stdout, h.options.Stderr}[bit(to == libc.Stderr)]; w != nil {
+	if w := either(to == libc.Stderr, h.options.Stderr, h.options.Stdout); w != nil {
 		_, _ = w.Write(data) // as in C, a program that ignores a closed pipe goes on
 	} else if to == libc.Stdout {
 		h.outcome.Output = append(h.outcome.Output, data...)

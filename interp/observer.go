@@ -90,13 +90,18 @@ func (m *machine) observe(c *call, name string, out Value) (throws bool) {
 // note adds to the digest of what shaped the call.
 func (o *observation) note(fact uint64) { o.conduct = mix(o.conduct, fact) }
 
-// restrain cuts what a callee would do down to what its callers have promised.
+// holdBack is called where a callee would break what its callers have promised.
+func (o *observation) holdBack() {
+	if o.options.Unrestrained {
+		panic(&stop{Undefined, "an attribute promises what a function without a body need not keep", "@" + o.Callee})
+	}
+	o.outcome.Restrained = true
+}
+
+// restrain cuts an access down to what is permitted.
 func (o *observation) restrain(wanted, permitted ir.Access) ir.Access {
 	if wanted&^permitted != 0 {
-		if o.options.Unrestrained {
-			panic(&stop{Undefined, "an attribute promises what a function without a body need not keep", "@" + o.Callee})
-		}
-		o.outcome.Restrained = true
+		o.holdBack()
 	}
 	return wanted & permitted
 }
@@ -139,7 +144,8 @@ func (o *observation) take(h handedPointer) handedPointer {
 	}
 	if o.Ordered && h.captures&ir.CapturesProvenance != 0 &&
 		h.through.goesThrough(func(v *view) bool { return v.scope != nil && v.captures&ir.CapturesProvenance == 0 }) {
-		h.captures = ir.Captures(o.restrain(ir.Read, ir.NoAccess))
+		o.holdBack()
+		h.captures = 0
 		o.note(uint64(h.index))
 	}
 	return h
@@ -191,21 +197,22 @@ func (o *observation) end() (throws bool) {
 	o.events++
 	t := o.c.traits
 	if chosen && o.input.Conduct&Unwinds != 0 && !t.noUnwind {
-		o.Ends = o.restrain(ir.Read, ir.Access(bit(o.mayUnwind()))) != 0
-		o.note(bit(o.Ends))
-		if o.Ends {
+		if o.Ends = o.mayUnwind(); o.Ends {
+			o.note(uint64(Unwound))
 			return true
 		}
+		o.holdBack()
 	}
 	if chosen && o.input.Conduct&Exits != 0 && !t.willReturn {
-		mustReturn := slices.ContainsFunc(o.frames, func(fr frame) bool { return fr.traits.willReturn })
-		o.Ends = o.restrain(ir.Read, ir.Access(bit(!mustReturn))) != 0
+		if o.Ends = !o.mustReturn(); !o.Ends {
+			o.holdBack()
+		}
 	}
 	if t.noReturn && t.willReturn {
 		inconclusive("a call that can only unwind")
 	}
 	if o.Ends = o.Ends || t.noReturn; o.Ends {
-		o.Conduct = mix(o.conduct, 2)
+		o.Conduct = mix(o.conduct, uint64(Exited))
 		o.exit(Exited, 0)
 	}
 	return false

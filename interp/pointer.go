@@ -203,7 +203,7 @@ func (a *alu) advance(p, offset Word, flags ir.Flags, t *ir.Type) Word {
 		if width != indexWidth {
 			sum = Word{Unknown: mask(width)}
 		}
-		sum.Object, sum.Flags = p.Object, inherited|MaybePoison*Flags(bit(flags.Has(ir.PoisonFlags)))
+		sum.Object, sum.Flags = p.Object, inherited|when(flags.Has(ir.PoisonFlags), MaybePoison)
 		return sum
 	}
 	p.Flags = 0
@@ -244,7 +244,7 @@ func (a *alu) advanceAddress(p Word, delta uint64, flags ir.Flags, t *ir.Type, i
 		if delta != 0 {
 			return Word{Flags: Poison}
 		}
-		moved.Flags |= MaybePoison * Flags(bit(!a.exact))
+		moved.Flags |= when(!a.exact, MaybePoison)
 	case flags.Has(ir.InBounds) && !a.exact:
 		moved.Flags |= MaybePoison // nothing says that an object lies there
 	}

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"io"
 
 	"misfold/compiler/ir"
@@ -122,20 +123,13 @@ type machine struct {
 	held   []Word // pointers that functions without a body have kept
 }
 
-func orDefault[T int | int64](n, fallback T) T {
-	if n == 0 {
-		return fallback
-	}
-	return n
-}
-
 func (p *Program) newMachine(in Input, options Options) *machine {
-	options.Fuel, options.Depth = orDefault(options.Fuel, DefaultFuel), orDefault(options.Depth, DefaultDepth)
+	options.Fuel, options.Depth = cmp.Or(options.Fuel, DefaultFuel), cmp.Or(options.Depth, DefaultDepth)
 	world := &struct {
 		Outcome
 		memory
 	}{memory: memory{layout: p.module.Layout, exact: options.Mode == Target, program: p, input: in,
-		spare: orDefault(options.Memory, DefaultMemory)}}
+		spare: cmp.Or(options.Memory, DefaultMemory)}}
 	world.objects = make([]*Object, firstGlobal+len(p.globals), firstGlobal+len(p.globals)+4)
 	world.Outcome.memory = &world.memory
 

@@ -15,9 +15,9 @@ import (
 type scope struct {
 	effects ir.MemoryEffects
 	noFree  bool
-	watches bool      // it must see every access
-	born    uint64    // objects with a greater serial are its own
-	views   []*Object //
+	watches bool   // it must see every access
+	born    uint64 // objects with a greater serial are its own
+	views   []*Object
 	handed  []*Object // the objects that its arguments point into
 	written byteSet
 }
@@ -248,7 +248,7 @@ func (m *machine) police(through *Object, at, size uint64, how ir.Access, bare b
 		case v.allows()&how == 0 && v.scope == nil:
 			undefined("an access through a pointer that was not to be captured")
 		case v.allows()&how == 0:
-			undefined("a " + verb(how) + " through an argument that is " + [...]string{"readonly", "readnone"}[v.denied&ir.Read])
+			undefined("a " + verb(how) + " through an argument that is " + either(v.denied == ir.Write, "readonly", "readnone"))
 		case v.scope == nil:
 		case how == ir.Write && (v.noAlias || v.writeOnly || v.deadOnUnwind || v.initializes != nil):
 			v.wrote.add(o, at, size)

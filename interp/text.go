@@ -61,7 +61,7 @@ func (v Value) laneText(nameOf func(object uint32) string) string {
 	case w.Flags&SomeNaN != 0 && w.Unknown>>(t.Bits-1) != 0:
 		return "some NaN"
 	case w.Flags&SomeNaN != 0:
-		return [...]string{"some positive NaN", "some negative NaN"}[w.Bits>>(t.Bits-1)]
+		return either(v.Int64() < 0, "some negative NaN", "some positive NaN")
 	case w.Flags&twoValued != 0 && len(v.Words) == 1 && w.Object == 0:
 		first, second := Bits(t, w.Bits), Bits(t, w.Bits^w.Unknown)
 		return "undef (" + first.laneText(nil) + " or " + second.laneText(nil) + ")"

@@ -28,7 +28,7 @@ func (a *alu) x86(name string, t *ir.Type, args []Value) (result Value, known bo
 		sum := a.apply(ir.OpAdd, a.doubled(x, ir.OpZExt), a.doubled(y, ir.OpZExt))
 		return a.bitsFrom(a.apply(ir.OpAdd, sum, Bits(sum.Type, 1)), 1, t), true
 	case "pmulh", "pmulhu":
-		extend := [...]ir.Op{ir.OpSExt, ir.OpZExt}[bit(mnemonic == "pmulhu")]
+		extend := either(mnemonic == "pmulhu", ir.OpZExt, ir.OpSExt)
 		return a.bitsFrom(a.apply(ir.OpMul, a.doubled(x, extend), a.doubled(y, extend)), 16, t), true
 	case "pmul":
 		product := a.apply(ir.OpMul, a.doubled(x, ir.OpSExt), a.doubled(y, ir.OpSExt))
@@ -88,7 +88,7 @@ func (a *alu) bitsFrom(x Value, low uint64, t *ir.Type) Value {
 // multiplyAdd adds neighbouring products: of signed words, or with saturation of unsigned and signed bytes.
 func (a *alu) multiplyAdd(x, y Value) Value {
 	bytes := x.Type.Elem == ir.I8
-	products := a.apply(ir.OpMul, a.doubled(x, [...]ir.Op{ir.OpSExt, ir.OpZExt}[bit(bytes)]), a.doubled(y, ir.OpSExt))
+	products := a.apply(ir.OpMul, a.doubled(x, either(bytes, ir.OpZExt, ir.OpSExt)), a.doubled(y, ir.OpSExt))
 	even := gathered(x.Type.Len/2, products, products, func(i int) int { return 2 * i })
 	odd := gathered(x.Type.Len/2, products, products, func(i int) int { return 2*i + 1 })
 	if bytes {
@@ -109,9 +109,9 @@ func interleaved(x, y Value, first, step int) Value {
 func (a *alu) horizontal(subtract, saturating bool, x, y Value) Value {
 	even, odd := interleaved(x, y, 0, 2), interleaved(x, y, 1, 2)
 	if saturating {
-		return a.intrinsicOf([...]ir.Intrinsic{ir.SAddSat, ir.SSubSat}[bit(subtract)], even, odd)
+		return a.intrinsicOf(either(subtract, ir.SSubSat, ir.SAddSat), even, odd)
 	}
-	return a.apply([...]ir.Op{ir.OpAdd, ir.OpSub}[bit(subtract)], even, odd)
+	return a.apply(either(subtract, ir.OpSub, ir.OpAdd), even, odd)
 }
 
 func (a *alu) pack(signed bool, x, y Value) Value {

@@ -21,9 +21,9 @@ func (c *checker) search() {
 	budget := c.options.Budget
 	m := newMaker(Choice{Count: budget, Seed: c.options.Seed, NoUndef: c.options.NoUndef, CopyPoison: c.options.CopyPoison}, []*ir.Func{c.source.Func, c.target.Func})
 	limit := c.steps + int64(budget)*stepsPerInput
-	goOn := func(share int64) bool {
+	goOn := func(halves int64) bool { // of the steps that the budget allows
 		stuck := c.result.Defined == 0 && c.result.Tried >= hopeless && c.result.Decided < c.result.Tried/2
-		return !c.isSettled() && c.steps < limit*share/2 && !stuck
+		return !c.isSettled() && c.steps < limit*halves/2 && !stuck
 	}
 	inputs, exhaustive := m.all()
 	for i := 0; i < len(inputs) && goOn(2); i++ {
