@@ -43,7 +43,7 @@ func (m *Mismatch) String() string {
 }
 
 // Compare gives what a source outcome does not allow of a target outcome on the same input.
-// It gives nil if the source covers the target, and also if either leaves the matter open; see [Undecided].
+// It gives nil if the source covers the target, and also if either leaves the matter open.
 // A target that is out of fuel counts as one that never ends, so give it plenty.
 func Compare(source, target *interp.Outcome) *Mismatch {
 	if !source.Ending.IsDefined() || target.Ending > interp.OutOfFuel {
@@ -54,20 +54,6 @@ func Compare(source, target *interp.Outcome) *Mismatch {
 		return nil
 	}
 	return c.mismatch
-}
-
-// Undecided says why two outcomes leave the matter open, and is empty if they do not.
-func Undecided(source, target *interp.Outcome) string {
-	switch {
-	case source.Ending > interp.Undefined:
-		return source.Reason
-	case source.Ending == interp.Undefined:
-	case target.Ending > interp.OutOfFuel:
-		return target.Reason
-	case !observersAgree(source, target) && !(&comparison{source: source, target: target, quiet: true}).covers():
-		return otherAttributes
-	}
-	return ""
 }
 
 const otherAttributes = "a function without a body is called with other attributes"
