@@ -209,6 +209,9 @@ func (m *machine) alloca(v *ir.Value, count Value) *Object {
 	if align == 0 {
 		align = m.layout.PreferredAlign(v.Elem)
 	}
+	if !v.Args[0].IsConst() {
+		m.outcome.DynamicStack += min(size, 1<<40)
+	}
 	o := m.stackObject(size, align, v)
 	if o.dormant = hasLifetimeStart(v); !o.dormant && size <= eagerAlloca {
 		m.load(o)

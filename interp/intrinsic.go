@@ -178,6 +178,7 @@ func (m *machine) intrinsic(c *call, in *instr, out Value, operands []Value) {
 		m.startVariadic(c)
 	case id == ir.VACopy:
 		m.copyMemory(args[0], args[1], m.variadicABI().listSize, true)
+		m.noteVAList(args[0])
 	case id == ir.StackSave:
 		out.Words[0] = Word{Object: m.stackObject(0, 1, v).id}
 		c.firstCopy = len(m.allocas) // the mark outlives this call

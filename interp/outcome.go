@@ -53,7 +53,18 @@ type Outcome struct {
 	Restrained bool  // a caller's attributes held back a function without a body; see Options.Unrestrained
 	Recorded   bool  // comes from compiled code, through a Recorder
 
-	memory *memory
+	DynamicStack uint64 // the bytes of all allocas whose count is not a constant
+
+	memory  *memory
+	vaLists []*Object
+}
+
+// ShowsVAList reports whether a va_list can be seen from outside. Its bytes are not those that compiled code gives it.
+func (o *Outcome) ShowsVAList() bool {
+	shows := func(s Snapshot) bool {
+		return slices.ContainsFunc(s, func(r Region) bool { return slices.Contains(o.vaLists, r.Object.root) })
+	}
+	return o.vaLists != nil && (shows(o.Memory) || slices.ContainsFunc(o.Calls, func(c Call) bool { return shows(c.Memory) }))
 }
 
 // Call is one call of a function without a body.

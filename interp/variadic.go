@@ -2,6 +2,7 @@ package interp
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"misfold/compiler/ir"
@@ -59,6 +60,7 @@ func (m *machine) startVariadic(c *call) {
 		}
 	}
 	m.setMemory(list, Word{}, abi.listSize)
+	m.noteVAList(list)
 	for i, offset := range abi.spent {
 		m.storeValue(Bits(ir.I32, offset), m.plus(list, uint64(4*i)), 1)
 	}
@@ -72,4 +74,10 @@ func (m *machine) nextVariadic(out, list Value) {
 	at, next := m.variadicSlot(out.Type, from)
 	m.loadValue(out, pointerTo(area, at), 1)
 	m.storeValue(pointerTo(area, next), field, 1)
+}
+
+func (m *machine) noteVAList(list Value) {
+	if o := m.outcome.Object(list.Words[0]); o != nil && !slices.Contains(m.outcome.vaLists, o.root) {
+		m.outcome.vaLists = append(m.outcome.vaLists, o.root)
+	}
 }

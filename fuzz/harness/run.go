@@ -77,6 +77,10 @@ func (p *process) obstacle(input interp.Input, source *interp.Outcome) string {
 		return "compiled code cannot be given the input"
 	case slices.ContainsFunc(source.Calls, func(c interp.Call) bool { return c.Unseen }):
 		return "compiled code cannot call through a pointer from outside"
+	case source.DynamicStack > largestFrame:
+		return "the allocas are too large"
+	case source.ShowsVAList():
+		return "the bytes of a va_list can be seen"
 	case buffersEnd(input) > emu.HeapBase+largestData:
 		return "the input's buffers are too large"
 	}
