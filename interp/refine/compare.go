@@ -212,7 +212,16 @@ func describeCall(o *interp.Outcome, call *interp.Call) string {
 }
 
 func (c *comparison) value(s, t interp.Value, where func() string) bool {
-	describe := func() (string, string, string) { return where(), c.source.Format(s), c.target.Format(t) }
+	describe := func() (string, string, string) {
+		expected, actual := c.source.Format(s), c.target.Format(t)
+		if expected == actual && s.Type.IsPtr() { // two local objects differ only in their addresses
+			want, got := c.source.Resolve(s.Words[0], 64), c.target.Resolve(t.Words[0], 64)
+			align := want.Unknown & -want.Unknown
+			expected += fmt.Sprintf(" at %d modulo %d", want.Bits, align)
+			actual += fmt.Sprintf(" at %d modulo %d", got.Bits&(align-1), align)
+		}
+		return where(), expected, actual
+	}
 	if len(s.Words) != len(t.Words) {
 		return c.fail(WrongValue, describe)
 	}

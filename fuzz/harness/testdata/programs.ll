@@ -15,6 +15,7 @@ declare signext i16 @ask(i8 zeroext, double)
 declare { i32, float } @pair(<4 x i32>)
 declare void @look(ptr)
 declare void @copy(i32, ptr byval([5 x i64]) align 8)
+declare void @packed(ptr byval([4 x i64]) align 2, ptr byval(i16) align 2)
 declare i32 @several(i32, ...)
 declare i32 @printf(ptr, ...)
 declare i32 @fputs(ptr, ptr)
@@ -86,6 +87,11 @@ define i8 @locals(i64 %x) {
   call void @look(ptr %far)
   %r = load i8, ptr %near
   ret i8 %r
+}
+
+define void @underaligned(ptr align 2 %p) {
+  call void @packed(ptr byval([4 x i64]) align 2 %p, ptr byval(i16) align 2 %p)
+  ret void
 }
 
 define void @output(i32 %x, i64 %y) {
