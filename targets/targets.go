@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"misfold/compiler/codegen"
+	"misfold/targets/aarch64"
 	"misfold/targets/riscv64"
 	"misfold/targets/x86_64"
 )
@@ -18,6 +19,7 @@ type entry struct {
 
 var entries = []entry{
 	{target: x86_64.Target, spellings: []string{"x86_64", "amd64"}},
+	{target: aarch64.Target, spellings: []string{"aarch64", "arm64"}},
 	{target: riscv64.Target, spellings: []string{"riscv64"}},
 }
 
