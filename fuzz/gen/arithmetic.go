@@ -16,6 +16,14 @@ func (g *generator) floatOp() ir.Op {
 	return dice.Pick(g.Dice, ir.OpFAdd, ir.OpFAdd, ir.OpFSub, ir.OpFSub, ir.OpFMul, ir.OpFMul, ir.OpFDiv)
 }
 
+// opFor is a binary operation that suits the type of x and is always defined.
+func (g *generator) opFor(x *ir.Value) ir.Op {
+	if isFloat(x) {
+		return g.floatOp()
+	}
+	return g.integerOp()
+}
+
 func (g *generator) integerArithmetic() { g.apply(g.integerOp(), g.integer()) }
 
 // apply emits a binary operation on x and an operand that suits it.
@@ -45,10 +53,25 @@ func (g *generator) floatArithmetic() {
 		g.emit(g.b.New(ir.OpFNeg, x.Type, x))
 	case g.sometimes(Division, 3):
 		g.apply(ir.OpFRem, x)
-	case g.sometimes(Undef, 15):
-		g.cmp(g.Pred(x.Type), x, ir.Undef(x.Type))
 	default:
 		g.apply(g.floatOp(), x)
+	}
+}
+
+// useUndef gives an operation an operand for which the compiler may choose any value, but must choose one.
+func (g *generator) useUndef() {
+	x := g.leaf(dice.Pick(g.Dice, g.intType(), g.number().Type, g.floatType()))
+	y := ir.Undef(x.Type)
+	if g.Percent(25) {
+		x, y = y, x
+	}
+	switch g.Weighted(4, 3, 2) {
+	case 0:
+		g.cmp(g.Pred(x.Type), x, y)
+	case 1:
+		g.binary(g.opFor(x), x, y)
+	default:
+		g.choose(g.value(ir.I1), x, y)
 	}
 }
 
@@ -203,17 +226,24 @@ func (g *generator) convert(x *ir.Value, to *ir.Type) *ir.Value {
 
 func (g *generator) integerIntrinsic() {
 	id := dice.Pick(g.Dice, ir.SMin, ir.SMin, ir.SMin, ir.SAddSat, ir.SAddSat, ir.Abs, ir.Abs, ir.CtPop, ir.BSwap,
-		ir.FShl, ir.SShlSat, ir.SCmp, ir.SAddOverflow, ir.SAddOverflow)
+		ir.FShl, ir.SShlSat, ir.SCmp)
 	x := g.integer()
 	if g.sometimes(OddIntegers, 5) {
 		x = g.value(ir.I1)
 	}
-	v := g.intrinsic(g.NearIntrinsic(id), x)
-	if v.Type.IsAggregate() {
-		for field := range 2 {
-			if g.Percent(75) {
-				g.emit(g.b.ExtractValue(v, field))
-			}
+	g.intrinsic(g.NearIntrinsic(id), x)
+}
+
+// checkedArithmetic computes with an overflow bit. Each width of each operation has code of its own in a back end.
+func (g *generator) checkedArithmetic() {
+	x := g.integer()
+	if g.Flip() {
+		x = g.leaf(g.anyInt())
+	}
+	v := g.intrinsic(dice.Pick(g.Dice, g.NearIntrinsic(ir.SAddOverflow), g.NearIntrinsic(ir.SAddOverflow), ir.SMulOverflow, ir.UMulOverflow), x)
+	for field := range 2 {
+		if g.Percent(75) {
+			g.emit(g.b.ExtractValue(v, field))
 		}
 	}
 }

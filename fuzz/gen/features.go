@@ -62,16 +62,16 @@ var featureTable = [...]struct {
 	name string
 	odds int
 }{
-	{"flags", 75}, {"lies", 50}, {"undef", 15}, {"poison", 30}, {"freezes", 25},
+	{"flags", 75}, {"lies", 50}, {"undef", 18}, {"poison", 30}, {"freezes", 25},
 	{"odd-integers", 25}, {"wide-integers", 10}, {"division", 40}, {"intrinsics", 55},
-	{"floats", 30}, {"halves", 25}, {"fast-math", 40}, {"vectors", 28}, {"aggregates", 15},
+	{"floats", 30}, {"halves", 30}, {"fast-math", 40}, {"vectors", 28}, {"aggregates", 15},
 	{"idioms", 65}, {"rules", 40}, {"twins", 65}, {"packs", 8}, {"attributes", 40}, {"assumes", 20},
 	{"branches", 60}, {"switches", 35}, {"loops", 35}, {"long-loops", 10}, {"irreducible", 15},
 	{"memory", 50}, {"pointers", 40}, {"mixed-sizes", 25}, {"memory-intrinsics", 30}, {"volatile", 15},
 	{"atomics", 8}, {"lifetimes", 20},
 	{"large-frames", 6}, {"strings", 5},
 	{"helpers", 30}, {"many-arguments", 35}, {"byval", 30}, {"varargs", 15}, {"indirection", 25},
-	{"conventions", 25}, {"observers", 15}, {"target-intrinsics", 2},
+	{"conventions", 25}, {"observers", 15}, {"target-intrinsics", 3},
 }
 
 // All visits the features of the set, one at a time.
@@ -99,9 +99,9 @@ func suitedTo(hint string) Features {
 	pass, _, _ := strings.Cut(hint, "<")
 	switch pass {
 	case "instcombine", "aggressive-instcombine":
-		return Idioms | Lies | Flags
+		return Idioms | Rules | Lies | Flags
 	case "instsimplify":
-		return Idioms | Twins | Undef | Poison | Lies | Flags
+		return Idioms | Rules | Twins | Undef | Poison | Lies | Flags
 	case "reassociate", "nary-reassociate", "slsr", "separate-const-offset-from-gep", "bdce":
 		return Twins | Flags | Lies
 	case "div-rem-pairs":

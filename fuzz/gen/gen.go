@@ -148,6 +148,8 @@ func init() {
 		{0, 3, (*generator).logic},
 		{Division, 4, (*generator).division},
 		{Intrinsics, 8, (*generator).integerIntrinsic},
+		{Intrinsics, 3, (*generator).checkedArithmetic},
+		{Undef, 6, (*generator).useUndef},
 		{Floats, 12, (*generator).floatArithmetic},
 		{Floats | Intrinsics, 6, (*generator).floatIntrinsic},
 		{Vectors, 12, (*generator).shuffle},
@@ -173,7 +175,7 @@ func init() {
 		{Strings, 3, (*generator).stringSearch},
 		{Helpers, 5, (*generator).callHelper},
 		{Observers, 2, (*generator).callObserver},
-		{TargetIntrinsics, 4, (*generator).targetIntrinsic},
+		{TargetIntrinsics, 8, (*generator).targetIntrinsic},
 	}
 }
 

@@ -130,11 +130,7 @@ func (g *generator) load() {
 	v := g.readFrom(ptr, t)
 	switch {
 	case isNumber(v) && g.Percent(15) && g.canAccess(ptr, t, true):
-		op := g.integerOp()
-		if isFloat(v) {
-			op = g.floatOp()
-		}
-		g.writeTo(ptr, g.apply(op, v))
+		g.writeTo(ptr, g.apply(g.opFor(v), v))
 	case t.IsInt() && floatOfWidth(t.Bits) != nil && g.Percent(12):
 		g.cast(ir.OpBitCast, v, floatOfWidth(t.Bits))
 	}

@@ -105,11 +105,7 @@ func (g *generator) combineLanes(x *ir.Value) {
 		pred := g.Pred(a.Type)
 		a, b = g.cmp(pred, a, g.seenIn(a)), g.cmp(pred, b, g.seenIn(b))
 	}
-	if isFloat(a) {
-		g.binary(g.floatOp(), a, b)
-	} else {
-		g.binary(g.integerOp(), a, b)
-	}
+	g.binary(g.opFor(a), a, b)
 }
 
 // regroup bitcasts a vector to a scalar or to other lanes.
