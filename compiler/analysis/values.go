@@ -1,6 +1,8 @@
 package analysis
 
 import (
+	"slices"
+
 	"misfold/compiler/analysis/apint"
 	"misfold/compiler/ir"
 )
@@ -197,7 +199,9 @@ func (q *Values) isObject(v *ir.Value) bool {
 	case ir.OpAlloca:
 		return !nullIsValid
 	case ir.OpGlobal:
-		return !nullIsValid && v.Global().Linkage != ir.ExternWeak && v.Global().Kind != ir.Alias
+		g := v.Global()
+		absolute := slices.ContainsFunc(g.Attached, func(a ir.Attachment) bool { return a.Kind == "absolute_symbol" })
+		return !nullIsValid && g.Linkage != ir.ExternWeak && (g.Kind == ir.Variable || g.Kind == ir.Function) && !absolute
 	case ir.OpLoad:
 		return v.Meta("nonnull") != nil
 	}

@@ -79,10 +79,9 @@ type combiner struct {
 // run sweeps the reachable code until a whole sweep changes nothing.
 func (p *plan) run(context *pass.Context) {
 	c := &combiner{Context: context, plan: p, q: context.Values()}
-	c.dom, c.match.Fault = c.q.Dom, c.Plant
-	c.q.TrustEveryAssume = p.combines && c.Planted(lateAssume)
-	if !p.combines {
-		c.match.Fault = ""
+	c.dom = c.q.Dom
+	if p.combines { // the plants and the mutants are instcombine's
+		c.match.Fault, c.q.TrustEveryAssume = c.Plant, c.Planted(lateAssume)
 	}
 	// No two rewrites undo each other. Should some pair do so all the same, the pass still ends,
 	// though only after so many rewrites that a door with fuel has reported the hang.

@@ -53,6 +53,14 @@ join:
   ret i1 %r
 }
 
+@absolute = external global i8, !absolute_symbol !{i64 0, i64 256}
+
+; unchanged
+define i1 @symbol_may_be_null() {
+  %r = icmp eq ptr @absolute, null
+  ret i1 %r
+}
+
 ; has: ret i8 1
 ; has: @llvm.assume(i1 %holds)
 define i8 @assume_gives_bits(i8 %x) {
