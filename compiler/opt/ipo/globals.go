@@ -9,8 +9,8 @@ import (
 	"misfold/compiler/opt/pass"
 )
 
-// GlobalDCE removes the local functions and variables, and the function declarations,
-// that nothing which another module can name leads to.
+// GlobalDCE removes the functions and variables that nothing leads to, and that no other module needs
+// from this one. The members of a comdat stay or go together.
 var GlobalDCE = &pass.Pass{Stage: globalDCE, OnModule: runGlobalDCE}
 
 // GlobalOpt makes a constant of a local variable that is never written and whose address goes nowhere.
@@ -30,17 +30,41 @@ var (
 )
 
 func runGlobalDCE(m *pass.Module) {
-	var roots []*ir.Global
-	for g := range m.All() {
-		if g.Comdat != nil || !g.Linkage.IsLocal() && (g.Func == nil || !g.IsDeclaration()) {
-			roots = append(roots, g)
-		}
+	all := slices.Collect(m.All())
+	roots := slices.DeleteFunc(slices.Clone(all), isDiscardable)
+	if len(roots) == len(all) {
+		return
 	}
 	reached := m.Reachable(roots...)
+	for more := comdatMates(all, reached); more != nil; more = comdatMates(all, reached) {
+		roots = append(roots, more...)
+		reached = m.Reachable(roots...)
+	}
 	isDead := func(g *ir.Global) bool { return !reached[g.ID] }
-	if slices.ContainsFunc(slices.Collect(m.All()), isDead) && m.Allows(globalDCERemove) {
+	if slices.ContainsFunc(all, isDead) && m.Allows(globalDCERemove) {
 		m.Remove(isDead)
 	}
+}
+
+func isDiscardable(g *ir.Global) bool {
+	return g.Linkage.IsLocal() || g.Linkage == ir.LinkOnce || g.Linkage == ir.LinkOnceODR || g.Linkage == ir.AvailableExternally ||
+		g.Func != nil && g.IsDeclaration()
+}
+
+// comdatMates lists the globals that are not reached, but share a comdat with one that is.
+func comdatMates(all []*ir.Global, reached []bool) (mates []*ir.Global) {
+	kept := map[string]bool{}
+	for _, g := range all {
+		if g.Comdat != nil && reached[g.ID] {
+			kept[g.Comdat.Name] = true
+		}
+	}
+	for _, g := range all {
+		if g.Comdat != nil && !reached[g.ID] && kept[g.Comdat.Name] {
+			mates = append(mates, g)
+		}
+	}
+	return mates
 }
 
 func runGlobalOpt(m *pass.Module) {
