@@ -77,6 +77,8 @@ func (p *process) obstacle(input interp.Input, source *interp.Outcome) string {
 		return "compiled code cannot be given the input"
 	case slices.ContainsFunc(source.Calls, func(c interp.Call) bool { return c.Unseen }):
 		return "compiled code cannot call through a pointer from outside"
+	case slices.ContainsFunc(source.Memory, func(r interp.Region) bool { return r.Freed && r.Object.Buffer > 0 }):
+		return "compiled code cannot free a buffer of the input"
 	case source.DynamicStack > largestFrame:
 		return "the allocas are too large"
 	case source.ShowsVAList():
