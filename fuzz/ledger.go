@@ -28,7 +28,7 @@ type Options struct {
 }
 
 // reduceFor bounds the reduction of one finding. `misfold reduce` goes on from there.
-const reduceFor = 15 * time.Second
+const reduceFor = 10 * time.Second
 
 // ledger is what the workers of one hunt or check have seen.
 type ledger struct {

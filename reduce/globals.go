@@ -11,17 +11,19 @@ import (
 func dropBodies(v *view) (edits []edit) {
 	for f := range v.Module.Definitions() {
 		if f != v.entry() {
-			edits = append(edits, onGlobal(f.Global, func(_ *draft, g *ir.Global) {
-				g.Func.RemoveBlocks(func(*ir.Block) bool { return true })
-				g.Attached = nil
-				makePlain(g)
-				for _, operand := range g.Operands() {
-					*operand = nil
-				}
-			}))
+			edits = append(edits, onGlobal(f.Global, func(_ *draft, g *ir.Global) { dropBody(g) }))
 		}
 	}
 	return edits
+}
+
+func dropBody(g *ir.Global) {
+	g.Func.RemoveBlocks(func(*ir.Block) bool { return true })
+	g.Attached = nil
+	makePlain(g)
+	for _, operand := range g.Operands() {
+		*operand = nil
+	}
 }
 
 func makePlain(g *ir.Global) {

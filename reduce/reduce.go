@@ -61,7 +61,7 @@ type reducer struct {
 // Reduce gives the smallest interesting case that it finds, starting from one that is interesting.
 // When ctx ends, that is the best so far.
 func Reduce(ctx context.Context, start *Case, options Options) (*Case, error) {
-	r := &reducer{Options: options, best: start, weight: weigh(start), rejected: map[[sha256.Size]byte]bool{}}
+	r := &reducer{Options: options, best: start, weight: weigh(start.Module), rejected: map[[sha256.Size]byte]bool{}}
 	err := r.rounds(ctx)
 	if err == nil {
 		tidy := r.best.clone()
@@ -149,7 +149,7 @@ func (r *reducer) candidate(base *view, s step, edits []edit) (c *Case, isFutile
 		e(d)
 	}
 	d.finish(!s.leavesOrphans)
-	switch weight := weigh(d.Case); {
+	switch weight := weigh(d.Module); {
 	case weight >= r.weight:
 		return nil, weight == r.weight
 	case verify.Module(d.Module) != nil || r.rejected[r.key(d.Case)]:
@@ -168,7 +168,7 @@ func (r *reducer) offer(ctx context.Context, candidates []*Case) (int, error) {
 	}
 	for i, c := range candidates {
 		if i == first {
-			r.best, r.weight = c, weigh(c)
+			r.best, r.weight = c, weigh(c.Module)
 			break
 		}
 		r.rejected[r.key(c)] = true

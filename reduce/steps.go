@@ -37,6 +37,7 @@ func tiers(simplifiers []func(*ir.Module) *ir.Module) [][]step {
 		return edits
 	}
 	return [][]step{{
+		{find: isolateInstructions},
 		{find: dropBodies},
 		{find: dropUnusedGlobals},
 		{find: stripDebugInfo},

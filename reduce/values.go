@@ -129,7 +129,7 @@ func cutOperands(v *view) (edits []edit) {
 	return edits
 }
 
-// simplifyConstants tries 0 or 1 in place of each constant: in code, in initialisers, and among the inputs.
+// simplifyConstants tries 0 or 1 in place of each constant: in code and in initialisers.
 func simplifyConstants(n int64) func(*view) []edit {
 	simpler := func(c *ir.Value) *ir.Value {
 		var plain *ir.Value
@@ -157,11 +157,6 @@ func simplifyConstants(n int64) func(*view) []edit {
 		for _, g := range v.Module.Globals {
 			if c := simpler(g.Init); c != nil {
 				edits = append(edits, onGlobal(g, func(_ *draft, g *ir.Global) { g.Init = c }))
-			}
-		}
-		for i, arg := range v.Args {
-			if c := simpler(arg.Const); c != nil {
-				edits = append(edits, func(d *draft) { d.Args[i].Const = c })
 			}
 		}
 		return edits

@@ -18,8 +18,7 @@ const (
 	detailWeight      = 10 // a flag, an attribute, a piece of metadata
 )
 
-func weigh(c *Case) (w int) {
-	m := c.Module
+func weigh(m *ir.Module) (w int) {
 	w = detailWeight * (len(m.Metadata) + len(m.Asm) + count(m.SourceName != ""))
 	for g := range m.All() {
 		w += globalWeight + weighType(g.ValueType) + weighAttrs(g.Attrs) + detailWeight*(len(g.Attached)+decorations(g))
@@ -37,11 +36,6 @@ func weigh(c *Case) (w int) {
 			for _, arg := range v.Args {
 				w += weighOperand(arg)
 			}
-		}
-	}
-	for _, arg := range c.Args {
-		if arg.Const != nil {
-			w += min(weighOperand(arg.Const), paramUseWeight)
 		}
 	}
 	return w

@@ -59,11 +59,12 @@ func (p Plan) build(ctx context.Context, batch []*ir.Module) []error {
 	return errs
 }
 
-// Refutes reports whether the witness of a miscompile also shows another form of the module to be wrong.
+// Refutes reports whether the witness of a miscompile, or an input near it, also shows another form of the module to be wrong.
 func (f *Failure) Refutes(other *ir.Module) bool {
+	const budget = 64 // lets the choices of both sides be enumerated, where they are few
 	entry, err := counterpart(f.Program.Entry, other)
 	return err == nil && refine.Check(refine.SideOf(f.Program.Entry), refine.SideOf(entry),
-		refine.Options{Inputs: f.Program.Inputs, Tapes: f.Program.Tapes}).Verdict == refine.Violated
+		refine.Options{Inputs: f.Program.Inputs, Tapes: f.Program.Tapes, Budget: budget}).Verdict == refine.Violated
 }
 
 // Explain lays out an optimiser's miscompile, value by value.

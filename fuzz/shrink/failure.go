@@ -54,7 +54,7 @@ func Failure(ctx context.Context, f *oracle.Failure, options Options) (*oracle.F
 		start, err = reduce.Reduce(ctx, start, means(j))
 	}
 	if err == nil {
-		err = cmp.Or(j.shortenPipeline(ctx, start), j.calmCallees(ctx, start))
+		err = cmp.Or(j.shortenPipeline(ctx, start), j.simplifyInput(ctx, start))
 	}
 	if ctx.Err() != nil {
 		err = nil
@@ -159,7 +159,7 @@ func (j *failureJudge) try(ctx context.Context, candidates []*reduce.Case) ([]*o
 	plan := j.plan
 	if j.best.Kind == oracle.Hang {
 		// Far more than a sound run takes. The result is tried with the whole timeout in the end.
-		plan.Limit.Time = 200*time.Millisecond + time.Duration(j.best.Program.Module.Size())*500*time.Microsecond
+		plan.Limit.Time = 100*time.Millisecond + time.Duration(j.best.Program.Module.Size())*500*time.Microsecond
 	}
 	programs, failures := make([]oracle.Program, len(candidates)), make([]*oracle.Failure, len(candidates))
 	for i, c := range candidates {

@@ -69,9 +69,27 @@ func withoutUnusedBuffers(input interp.Input) interp.Input {
 	return input
 }
 
-// calmCallees tries the witness with functions without a body that only answer, and then with their plainest answers.
-func (j *failureJudge) calmCallees(ctx context.Context, c *reduce.Case) error {
+// simplifyInput tries plainer arguments, and plainer conduct of the functions without a body.
+func (j *failureJudge) simplifyInput(ctx context.Context, c *reduce.Case) error {
 	j.plan.Budget = 0
+	for from := 0; from < len(c.Args); {
+		var candidates []*reduce.Case
+		var places []int
+		for i := from; i < len(c.Args); i++ {
+			for _, plain := range plainer(c.Args[i].Const) {
+				candidate := &reduce.Case{Module: c.Module, Entry: c.Entry, Args: slices.Clone(c.Args)}
+				candidate.Args[i].Const = plain
+				candidates, places = append(candidates, candidate), append(places, i)
+			}
+		}
+		first, err := j.First(ctx, candidates)
+		if err != nil {
+			return err
+		} else if first < 0 {
+			break
+		}
+		c, from = candidates[first], places[first]+1
+	}
 	for _, seed := range []uint64{0, j.witness.Seed} {
 		if was := j.witness; was.Conduct != 0 || was.Seed != seed {
 			j.witness.Conduct, j.witness.Seed = 0, seed
@@ -82,4 +100,19 @@ func (j *failureJudge) calmCallees(ctx context.Context, c *reduce.Case) error {
 		}
 	}
 	return nil
+}
+
+// plainer is the constants that are easier to read than c, the plainest first.
+func plainer(c *ir.Value) []*ir.Value {
+	if c == nil {
+		return nil
+	}
+	plain := []*ir.Value{ir.Zero(c.Type)}
+	if c.Type.Scalar().IsInt() {
+		plain = append(plain, ir.ConstInt(c.Type, 1), ir.ConstInt(c.Type, -1), ir.ConstInt(c.Type, 2))
+	}
+	if i := slices.IndexFunc(plain, func(p *ir.Value) bool { return ir.Same(p, c) }); i >= 0 {
+		return plain[:i]
+	}
+	return plain
 }

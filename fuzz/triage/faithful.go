@@ -27,7 +27,7 @@ func (t Triage) Faithfully(options shrink.Options) Shrinker {
 
 func (t Triage) sameFault(ctx context.Context, original *oracle.Failure) func(*oracle.Failure) bool {
 	failsUnder := func(plan oracle.Plan, f *oracle.Failure) bool {
-		plan.Budget = retryBudget
+		plan.Passes, plan.Budget = f.Plan.Passes, retryBudget
 		again, _ := t.repeat(ctx, f.Kind, plan, f.Program)
 		return again != nil
 	}

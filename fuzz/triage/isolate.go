@@ -21,7 +21,7 @@ type Triage struct {
 }
 
 // quickHang is how long a tool gets, once a hang has been seen with the whole timeout, to show it again.
-const quickHang = time.Second
+const quickHang = 400 * time.Millisecond
 
 // retryBudget is how many other inputs a failure may try when the program around it has changed.
 const retryBudget = 64
@@ -38,7 +38,7 @@ func (t Triage) repeat(ctx context.Context, kind oracle.Kind, plan oracle.Plan, 
 // Confirm sees a failure again with the program by itself and the whole timeout, or gives nil.
 func (t Triage) Confirm(ctx context.Context, f *oracle.Failure) (*oracle.Failure, error) {
 	plan := f.Plan
-	plan.Limit, plan.Budget = oracle.Limit{}, 0
+	plan.Limit, plan.Budget = oracle.Limit{}, retryBudget
 	again, err := t.repeat(ctx, f.Kind, plan, f.Program)
 	if again != nil || err != nil || f.Kind == oracle.Miscompile || plan.CodeGenerator == nil || f.Program.Entry == nil {
 		return again, err
