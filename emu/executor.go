@@ -39,7 +39,7 @@ const (
 	Faulted              // an exception of the CPU
 	Hung
 	Killed  // the emulator died
-	Skipped // not run, since an earlier run of the job hung
+	Skipped // not run, since the host gave up
 )
 
 func (e End) String() string {

@@ -52,9 +52,9 @@ type selfTestHost struct {
 	calls int
 }
 
-func (h *selfTestHost) Serve(int) bool                { h.calls++; return h.calls == 1 }
-func (h *selfTestHost) Answered(int, []byte)          {}
-func (h *selfTestHost) Ended(_ int, s Stop, _ []byte) { h.Stop = s }
+func (h *selfTestHost) Serve(int) bool                     { h.calls++; return h.calls == 1 }
+func (h *selfTestHost) Answered(int, []byte)               {}
+func (h *selfTestHost) Ended(_ int, s Stop, _ []byte) bool { h.Stop = s; return false }
 
 // Keep links a library, which stays for good. It replaces the program.
 func (g *Guest) Keep(files ...*object.File) (*Image, error) {

@@ -64,8 +64,9 @@ func (d *diary) Answered(run int, state []byte) {
 	d.entries = append(d.entries, fmt.Sprint(run, " answered ", state[0]))
 }
 
-func (d *diary) Ended(run int, stop emu.Stop, state []byte) {
+func (d *diary) Ended(run int, stop emu.Stop, state []byte) bool {
 	d.entries, d.details = append(d.entries, fmt.Sprint(run, " ", stop.End, " ", state[0])), append(d.details, stop.Detail)
+	return stop.End == emu.Hung
 }
 
 func play(t *testing.T, g *emu.Guest, file *object.File, runs ...emu.Run) *diary {

@@ -33,8 +33,9 @@ type Host interface {
 	Serve(run int) bool
 	// Answered tells of a call that got the next of the run's Answers, with the state and then StackTop before that.
 	Answered(run int, state []byte)
-	// Ended tells how a run ended.
-	Ended(run int, stop Stop, state []byte)
+	// Ended tells how a run ended. After a fault, a hang or the emulator's death, each of which is slow
+	// to recover from, it may give up: the later runs are then Skipped.
+	Ended(run int, stop Stop, state []byte) (giveUp bool)
 }
 
 // StackTop is where the frames of a small program lie.
@@ -64,7 +65,7 @@ func (g *Guest) Run(job *Job) error {
 		}
 	}
 	p := player{Guest: g, job: job, watched: append(slices.Clip(job.State), StackTop())}
-	for p.run < len(job.Runs) && !p.hung {
+	for p.run < len(job.Runs) && !p.givenUp {
 		if !p.writeScript() {
 			return Unsupported("%d bytes of state are too many", totalSize(job.State))
 		}
@@ -73,7 +74,7 @@ func (g *Guest) Run(job *Job) error {
 		}
 	}
 	for ; p.run < len(job.Runs); p.run++ {
-		job.Host.Ended(p.run, Stop{Skipped, "an earlier input hung"}, job.Runs[p.run].State)
+		job.Host.Ended(p.run, Stop{Skipped, "an earlier input crashed or hung"}, job.Runs[p.run].State)
 	}
 	return nil
 }
@@ -85,7 +86,7 @@ type player struct {
 	watched []Span // during a call
 	run     int    // the first run that the host has not heard the end of
 	pending []plan // for that run and the later ones of this script
-	hung    bool
+	givenUp bool
 }
 
 func (p *player) savedSpan() Span { return Span{savedAddress, slotSize * uint64(len(p.Machine.saved))} }
@@ -154,13 +155,13 @@ func (p *player) follow() error {
 			}
 			stop.End = Stopped
 		}
-		if p.hung = stop.End == Hung; stop.End != Paused {
+		if stop.End != Paused {
 			p.endHere(stop)
 		} else {
 			p.pending[0].calls = nil
 			p.Memory.setCursor(p.pending[0].finish + 1)
 		}
-		if p.hung || len(p.pending) == 0 {
+		if p.givenUp || len(p.pending) == 0 {
 			return nil
 		}
 	}
@@ -191,7 +192,7 @@ func (p *player) report(cursor int) {
 		if current.stop.End == Paused {
 			current.stop = p.checkRegisters(p.Memory.At(current.saved))
 		}
-		p.job.Host.Ended(p.run, current.stop, p.Memory.At(current.state))
+		p.givenUp = p.job.Host.Ended(p.run, current.stop, p.Memory.At(current.state))
 		p.run, p.pending = p.run+1, p.pending[1:]
 	}
 }

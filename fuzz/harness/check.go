@@ -37,6 +37,14 @@ func (c *Code) Check(p *Program, prefix string, inputs []interp.Input, sources [
 	if err != nil || first.Failure == nil && !first.died || len(executors) == 1 {
 		return first, err
 	}
+	if failure := first.Failure; failure != nil {
+		// One input is enough, and each crash costs qemu a new process.
+		i := failure.Input
+		if again, err := c.checkOn(executors[1], p, prefix, inputs[i:i+1], sources[i:i+1]); err == nil && again.Failure != nil {
+			failure.Executors = executors
+			return first, nil
+		}
+	}
 	second, err := c.checkOn(executors[1], p, prefix, inputs, sources)
 	var unsupported *emu.UnsupportedError
 	switch {
@@ -44,8 +52,6 @@ func (c *Code) Check(p *Program, prefix string, inputs []interp.Input, sources [
 		return first, nil
 	case err != nil:
 		return Report{}, err
-	case second.Failure != nil && first.Failure != nil:
-		second.Failure.Executors = executors
 	case second.Failure != nil && !first.died:
 		second = Report{Reason: "the executors disagree"}
 	case second.died && first.Failure != nil:

@@ -114,7 +114,7 @@ func (w *wholeProgram) Serve(int) bool {
 
 func (w *wholeProgram) Answered(int, []byte) {}
 
-func (w *wholeProgram) Ended(_ int, stop emu.Stop, _ []byte) {
+func (w *wholeProgram) Ended(_ int, stop emu.Stop, _ []byte) (giveUp bool) {
 	switch result := w.entry.result; {
 	case stop.End == emu.Stopped:
 	case stop.End != emu.Returned:
@@ -122,4 +122,5 @@ func (w *wholeProgram) Ended(_ int, stop emu.Stop, _ []byte) {
 	case result.t.IsInt():
 		w.status = int(uint8(interp.FromBytes(result.t, w.layout, result.in(w.mailbox())).Uint64()))
 	}
+	return false
 }

@@ -254,12 +254,12 @@ func endingOf(err error) *interp.Outcome {
 }
 
 // Ended builds the outcome of a run.
-func (b *batch) Ended(run int, stop emu.Stop, state []byte) {
+func (b *batch) Ended(run int, stop emu.Stop, state []byte) (giveUp bool) {
 	t := &b.trials[run]
 	defer b.resetHeap()
 	if t.view.misled {
 		b.again = append(b.again, trial{input: t.input, source: t.source, outcome: t.outcome})
-		return
+		return false
 	}
 	end := b.ending(t, stop, state)
 	var result interp.Value
@@ -273,6 +273,7 @@ func (b *batch) Ended(run int, stop emu.Stop, state []byte) {
 	}
 	outcome.Status = end.Status
 	*t.outcome = outcome
+	return stop.End == emu.Hung || stop.End == emu.Faulted && outcome.Ending == interp.Undefined
 }
 
 func (b *batch) ending(t *trial, stop emu.Stop, state []byte) interp.Outcome {
