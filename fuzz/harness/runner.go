@@ -63,7 +63,7 @@ func (r *Runner) guest(executor string, m *emu.Machine) (*guest, error) {
 
 // executors lists those that may run a program, the fastest first.
 func (r *Runner) executors(t *Target, p *Program) ([]string, error) {
-	where, err := p.needs.platform(t.platform)
+	where, err := p.needs.platform(t)
 	switch {
 	case err != nil:
 		return nil, err

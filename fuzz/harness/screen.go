@@ -19,8 +19,13 @@ type needs struct {
 // cpu is a function's own choice of instructions.
 type cpu struct{ name, features string }
 
-func (n *needs) platform(p platform.Platform) (_ platform.Platform, err error) {
-	for _, c := range n.cpus {
+func (n *needs) platform(t *Target) (p platform.Platform, err error) {
+	p = t.platform
+	cpus := n.cpus
+	if t.abi.LLVM == 0 { // misfold's back end has one set of instructions, whatever a function asks for
+		cpus = nil
+	}
+	for _, c := range cpus {
 		if p, err = p.ForFunction(c.name, c.features); err != nil {
 			return p, err
 		}

@@ -47,7 +47,7 @@ func (t *Target) Machine() *emu.Machine { return t.platform.Machine }
 
 // Accepts gives an emu.UnsupportedError if no executor could run the program, which then need not be compiled.
 func (t *Target) Accepts(p *Program) error {
-	_, err := p.needs.platform(t.platform)
+	_, err := p.needs.platform(t)
 	return err
 }
 
