@@ -36,11 +36,19 @@ func tiers(simplifiers []func(*ir.Module) *ir.Module) [][]step {
 		}
 		return edits
 	}
+	// A program that runs has better guides than a simplifier, which is likely to hide its fault.
+	simplifyUnlessRun := func(v *view) []edit {
+		if v.Entry != "" {
+			return nil
+		}
+		return simplify(v)
+	}
 	return [][]step{{
+		{find: stripDebugInfo},
+		{find: simplifyUnlessRun, exclusive: true},
 		{find: isolateInstructions},
 		{find: dropBodies},
 		{find: dropUnusedGlobals},
-		{find: stripDebugInfo},
 		{find: skipUnexecuted},
 		{find: enterCallee, exclusive: true},
 		{find: dropEffects},

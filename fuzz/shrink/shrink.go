@@ -17,7 +17,7 @@ type Progress struct {
 
 func means(judge reduce.Judge) reduce.Options {
 	options := reduce.Options{Judge: judge, Print: asm.Print}
-	for _, passes := range []string{"inline,globaldce", "sroa", "simplifycfg", "early-cse"} {
+	for _, passes := range []string{"sroa,simplifycfg,early-cse", "sroa", "inline,globaldce"} {
 		options.Simplifiers = append(options.Simplifiers, func(m *ir.Module) *ir.Module { return simplify(m, passes) })
 	}
 	return options

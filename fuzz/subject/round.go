@@ -93,7 +93,7 @@ func (s *Subject) llvmPlan(rng *rand.Rand, passes oracle.Passes, machines []*ora
 
 // host is mostly the commonest machine, whose costs steer the passes in most builds.
 func host(rng *rand.Rand) *oracle.Target {
-	all := targets.Default()
+	all := targets.All()
 	t := []*codegen.Target{all[0], all[rng.IntN(len(all))]}[rng.IntN(2)]
 	return &oracle.Target{Name: t.Name, Triple: t.Triple, Layout: t.Layout}
 }
