@@ -152,7 +152,7 @@ func (m *machine) begin(c *call, intrinsic bool) {
 			c.same = m.reinterpreted(*arg, c.resultType())
 		}
 	}
-	if c.traits.allocates && !m.exact && c.site != nil && (c.callee == nil || !c.callee.library.known) {
+	if c.traits.allocates && (m.isObserver(c) || !m.exact && c.site != nil && !c.callee.library.known) {
 		inconclusive("no model of an allocator that is known by its attributes")
 	}
 	if !intrinsic {

@@ -37,7 +37,7 @@ func (a *alu) x86(name string, t *ir.Type, args []Value) (result Value, known bo
 		return a.multiplyAdd(x, y), true
 	case "psign":
 		zero := Zero(t)
-		return a.selected(a.compare(ir.SLT, y, zero), a.apply(ir.OpSub, zero, x), a.selected(a.compare(ir.EQ, y, zero), zero, x)), true
+		return a.zeroedIf(a.compare(ir.EQ, y, zero), a.selected(a.compare(ir.SLT, y, zero), a.apply(ir.OpSub, zero, x), x)), true
 	case "phadd", "phsub":
 		return a.horizontal(mnemonic == "phsub", variant == "sw", x, y), true
 	case "packsswb", "packssdw", "packuswb", "packusdw":
@@ -64,7 +64,16 @@ func (a *alu) x86Shift(op ir.Op, form string, x, count Value) Value {
 	if op == ir.OpAShr {
 		return shifted
 	}
-	return a.selected(a.compare(ir.ULE, count, last), shifted, Zero(x.Type))
+	return a.zeroedIf(a.compare(ir.UGT, count, last), shifted)
+}
+
+// zeroedIf clears lanes. Nothing says whether that clears poison too, so the source allows both.
+func (a *alu) zeroedIf(condition, x Value) Value {
+	result := a.selected(condition, Zero(x.Type), x)
+	for i := range x.Type.Len {
+		taint(result.lane(i), when(!a.exact && x.lane(i).MayBePoison(), MaybePoison))
+	}
+	return result
 }
 
 func permuteHalves(x, y Value, control uint64) Value {
@@ -139,5 +148,5 @@ func (a *alu) shuffleBytes(x, control Value) Value {
 		block := Value{ir.Vector(16, x.Type.Elem), x.Words[i/16*16:][:16]}
 		a.moveElement(result.lane(i), []Value{block, indices.lane(i)})
 	}
-	return a.selected(a.compare(ir.SLT, control, Zero(control.Type)), Zero(x.Type), result)
+	return a.zeroedIf(a.compare(ir.SLT, control, Zero(control.Type)), result)
 }

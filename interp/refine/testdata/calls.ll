@@ -306,3 +306,14 @@ define <1 x i16> @tgt(<2 x i8> %x) {
   %r = bitcast <2 x i8> %x to <1 x i16>
   ret <1 x i16> %r
 }
+
+; inconclusive: allocator
+; An allocation may be added or dropped, so an observer cannot play an allocator.
+declare ptr @allocate() allockind("alloc")
+define void @src() {
+  ret void
+}
+define void @tgt() {
+  %p = call ptr @allocate()
+  ret void
+}
