@@ -46,6 +46,24 @@ func TestFiles(t *testing.T) {
 	}
 }
 
+// TestEveryRewriteHasAFile leaves out the peepholes, whose tests are derived from their rules.
+func TestEveryRewriteHasAFile(t *testing.T) {
+	fired := map[string]bool{}
+	paths, _ := filepath.Glob("*/testdata/*.ll")
+	for _, path := range paths {
+		for _, c := range readCases(t, path) {
+			c.optimise(t, &door.Door{OnFire: func(r *door.Rewrite) { fired[r.Name] = true }})
+		}
+	}
+	for _, p := range opt.Passes() {
+		for _, r := range p.Rewrites {
+			if !fired[r.Name] && !strings.HasPrefix(p.Name, "inst") {
+				t.Errorf("no file makes %s fire", r)
+			}
+		}
+	}
+}
+
 type fileCase struct {
 	name     string
 	module   *ir.Module

@@ -68,7 +68,9 @@ func (q *Analysis) Span(ptr, length *ir.Value) Location {
 }
 
 // Around is all that can be reached from ptr by arithmetic.
-func (q *Analysis) Around(ptr *ir.Value) Location { return Location{Address: q.Address(ptr), Size: Unbounded} }
+func (q *Analysis) Around(ptr *ir.Value) Location {
+	return Location{Address: q.Address(ptr), Size: Unbounded}
+}
 
 // Of is the place that a load, store, cmpxchg or atomicrmw touches.
 func (q *Analysis) Of(access *ir.Value) Location {

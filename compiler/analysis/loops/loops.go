@@ -3,6 +3,7 @@
 package loops
 
 import (
+	"cmp"
 	"slices"
 
 	"misfold/compiler/ir"
@@ -11,18 +12,21 @@ import (
 // Loop is one natural loop.
 type Loop struct {
 	Header   *ir.Block
-	Blocks   []*ir.Block // in reverse postorder, with those of inner loops
+	Blocks   []*ir.Block // each after its predecessors, back edges aside; those of an inner loop stay together
 	Parent   *Loop
 	Children []*Loop
 	Depth    int // 1 for an outermost loop
+	Height   int // 1 for an innermost loop
 
-	forest *Forest
+	forest      *Forest
+	first, size int // the positions of its blocks
 }
 
 // Forest is all the loops of a function.
 type Forest struct {
 	All       []*Loop // each before its Parent
 	innermost []*Loop // by block ID
+	position  []int   // by block ID
 }
 
 // Find finds the loops of f.
@@ -48,12 +52,34 @@ func Find(f *ir.Func, dom *ir.DomTree) *Forest {
 			l.Parent.Children = append(l.Parent.Children, l)
 		}
 	}
-	for _, b := range dom.Order {
-		for l := forest.Of(b); l != nil; l = l.Parent {
-			l.Blocks = append(l.Blocks, b)
-		}
+	if forest.All != nil {
+		forest.layOut(dom.Order)
 	}
 	return forest
+}
+
+// layOut orders the blocks so that those of each loop are one run, which the loops around it share.
+func (f *Forest) layOut(reversePostorder []*ir.Block) {
+	outside := &Loop{Blocks: make([]*ir.Block, 0, len(reversePostorder))}
+	for _, b := range reversePostorder {
+		cmp.Or(f.Of(b), outside).size++
+	}
+	for _, l := range f.All {
+		parent := cmp.Or(l.Parent, outside)
+		l.Height++
+		parent.size, parent.Height = parent.size+l.size, max(parent.Height, l.Height)
+	}
+	f.position = make([]int, len(f.innermost))
+	for _, b := range reversePostorder {
+		l := cmp.Or(f.Of(b), outside)
+		if l.Header == b {
+			parent := cmp.Or(l.Parent, outside)
+			used := len(parent.Blocks)
+			parent.Blocks = parent.Blocks[:used+l.size]
+			l.first, l.Blocks = parent.first+used, parent.Blocks[used:used:used+l.size]
+		}
+		f.position[b.ID], l.Blocks = l.first+len(l.Blocks), append(l.Blocks, b)
+	}
 }
 
 // grow walks back from the latches to the header, and steps over the loops that are already known.
@@ -97,12 +123,11 @@ func (f *Forest) Depth(b *ir.Block) int {
 
 // Contains reports whether b is in l or in a loop inside it.
 func (l *Loop) Contains(b *ir.Block) bool {
-	inner := l.forest.Of(b)
-	for inner != nil && inner.Depth > l.Depth {
-		inner = inner.Parent
-	}
-	return inner == l
+	return l.forest.Of(b) != nil && 0 <= l.Index(b) && l.Index(b) < l.size
 }
+
+// Index is where in Blocks one of them stands.
+func (l *Loop) Index(b *ir.Block) int { return l.forest.position[b.ID] - l.first }
 
 // IsInvariant reports whether v is computed outside the loop.
 func (l *Loop) IsInvariant(v *ir.Value) bool { return v.Block == nil || !l.Contains(v.Block) }
@@ -149,14 +174,4 @@ func (l *Loop) Exits() (exits []Edge) {
 		}
 	}
 	return exits
-}
-
-// Size counts the instructions.
-func (l *Loop) Size() (n int) {
-	for _, b := range l.Blocks {
-		for range b.All() {
-			n++
-		}
-	}
-	return n
 }

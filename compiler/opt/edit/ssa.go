@@ -14,6 +14,7 @@ type Updater struct {
 	t       *ir.Type
 	blocks  []updaterBlock // by ID
 	touched []*ir.Block
+	walked  int // blocks, for all variables
 }
 
 type updaterBlock struct {
@@ -35,6 +36,13 @@ func (u *Updater) Start(f *ir.Func, t *ir.Type) {
 	}
 	u.t, u.touched = t, u.touched[:0]
 	u.blocks = grown(u.blocks, f.NumBlocks())
+}
+
+// IsSpent reports whether the walks have gone over the function so often that a pass should stop making
+// work for them. A value that is used far from its definition costs a walk over all that lies between.
+func (u *Updater) IsSpent() bool {
+	const free, rounds = 1 << 20, 64
+	return u.walked > free+rounds*len(u.blocks)
 }
 
 func grown[T any](table []T, n int) []T {
@@ -83,6 +91,7 @@ func (u *Updater) explore(b *ir.Block) []*ir.Block {
 			}
 		}
 	}
+	u.walked += len(u.touched) - first
 	return u.touched[first:]
 }
 

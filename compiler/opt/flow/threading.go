@@ -225,7 +225,7 @@ func (t *threader) carryOut(p plan) {
 		if p.to != nil && t.Allows(p.rewrite) {
 			edit.Decide(b, p.to)
 		}
-	case !t.Allows(p.rewrite):
+	case t.cloner.SSA.IsSpent() || !t.Allows(p.rewrite):
 	case len(preds) == 1:
 		t.cloner.Duplicate(b, preds[0], p.to)
 	default:

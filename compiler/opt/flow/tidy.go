@@ -135,7 +135,8 @@ func impliedOnEdge(cond *ir.Value, from, to *ir.Block) (truth, known bool) {
 
 // bypass sends the predecessors of a block that only jumps straight to its successor.
 func (t *tidier) bypass(b *ir.Block) bool {
-	if !edit.IsJump(b.FirstNonPhi()) || b == t.Func.Entry() || b.AddressTaken {
+	const maxPreds = 128 // a chain of such blocks would hand them all on, again and again
+	if len(b.Preds) > maxPreds || !edit.IsJump(b.FirstNonPhi()) || b == t.Func.Entry() || b.AddressTaken {
 		return false
 	}
 	succ := b.Succs()[0]

@@ -11,6 +11,9 @@ import (
 	"misfold/compiler/opt/pass"
 )
 
+// maxHeight leaves out the outer loops of a very deep nest, each of which would go through all of it again.
+const maxHeight = 8
+
 // A simpleLoop has one way in and one way round.
 type simpleLoop struct {
 	*loops.Loop
@@ -25,6 +28,9 @@ func simpleLoops(c *pass.Context, rewrite *door.Rewrite) (simple []simpleLoop) {
 	}
 	// Outer loops come first: a new block then never belongs to a loop that is still to come, which would not know it.
 	for _, l := range slices.Backward(c.Loops().All) {
+		if l.Height > maxHeight {
+			continue
+		}
 		outside := func(b *ir.Block) bool { return !l.Contains(b) }
 		if l.Preheader() == nil {
 			gather(c, l.Header, outside, rewrite)
@@ -39,7 +45,7 @@ func simpleLoops(c *pass.Context, rewrite *door.Rewrite) (simple []simpleLoop) {
 		}
 	}
 	for _, l := range c.Loops().All {
-		if s := (simpleLoop{l, l.Preheader(), l.Latch()}); s.preheader != nil && s.latch != nil {
+		if s := (simpleLoop{l, l.Preheader(), l.Latch()}); s.preheader != nil && s.latch != nil && l.Height <= maxHeight {
 			simple = append(simple, s)
 		}
 	}

@@ -32,7 +32,7 @@ func runIndVars(c *pass.Context) {
 			continue
 		}
 		mergeTwins(c, l.counters())
-		if count, ok := l.countdown(); ok && len(count.exit.Preds) == 1 && l.onlyCounts(c) && computeExitValues(c, l, count) {
+		if count, ok := l.countdown(); ok && len(count.exit.Preds) == 1 && l.onlyCounts() && computeExitValues(c, l, count) {
 			idle = append(idle, l)
 			continue
 		}
@@ -60,10 +60,10 @@ func mergeTwins(c *pass.Context, counters []counter) {
 }
 
 // onlyCounts reports whether the loop has no effect and no cycle inside, and only its counters are used after it.
-func (l simpleLoop) onlyCounts(c *pass.Context) bool {
+func (l simpleLoop) onlyCounts() bool {
 	counters := l.counters()
 	for _, b := range l.Blocks {
-		if b != l.latch && slices.ContainsFunc(b.Succs(), func(succ *ir.Block) bool { return c.Dom().Rank(succ) <= c.Dom().Rank(b) }) {
+		if b != l.latch && slices.ContainsFunc(b.Succs(), func(succ *ir.Block) bool { return l.Index(succ) <= l.Index(b) }) {
 			return false
 		}
 		for v := range b.All() {

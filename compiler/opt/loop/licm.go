@@ -65,18 +65,20 @@ func (m *mover) survey(l simpleLoop) {
 }
 
 func (m *mover) hoist() {
-	dom, forest := m.Dom(), m.Loops()
 	// A block is sure to run while no earlier one can leave, go back, or jump past it.
 	straight, furthest := true, 0
-	for _, b := range m.Blocks {
+	for i, b := range m.Blocks {
+		own := m.Loops().Of(b) == m.Loop
 		for v := range b.All() {
-			if sure := straight && furthest <= dom.Rank(b); forest.Of(b) == m.Loop || sure {
+			if sure := straight && furthest <= i; own || sure {
 				m.hoistOne(v, sure)
 			}
 			straight = straight && v.AlwaysContinues()
 		}
 		for _, succ := range b.Succs() {
-			straight, furthest = straight && m.Contains(succ) && dom.Rank(succ) > dom.Rank(b), max(furthest, dom.Rank(succ))
+			if straight = straight && m.Contains(succ) && m.Index(succ) > i; straight {
+				furthest = max(furthest, m.Index(succ))
+			}
 		}
 	}
 }
@@ -137,7 +139,7 @@ func (m *mover) accessesLike(store *ir.Value) (group []*ir.Value) {
 		if !m.Contains(v.Block) || m.effect(v, place) == ir.NoAccess {
 			continue
 		}
-		if !v.IsSimpleAccess() || v.AccessType() != store.AccessType() {
+		if !v.IsSimpleAccess() || v.AccessType() != store.AccessType() || v.Meta("tbaa") != store.Meta("tbaa") {
 			return nil
 		}
 		if _, same := m.aliases.Of(v).Within(place); !same {

@@ -24,7 +24,7 @@ func runRotate(c *pass.Context) {
 	var cloner edit.Cloner
 	var rotated []*ir.Block
 	for _, l := range simpleLoops(c, rotateCanonical) {
-		if l.testsAtTop() && c.Allows(rotateHeader) {
+		if l.testsAtTop() && !cloner.SSA.IsSpent() && c.Allows(rotateHeader) {
 			cloner.Duplicate(l.Header, l.preheader, nil)
 			rotated = append(rotated, l.Header)
 		}

@@ -60,7 +60,7 @@ func (e *storeEraser) reason(write *ir.Value) *door.Rewrite {
 	switch place, _ := e.Written(write); {
 	case place.Base.Op == ir.OpAlloca && e.unread[place.Base.ID]:
 		return dseUnread
-	case e.changesNothing(write, place):
+	case write.Op == ir.OpStore && e.changesNothing(write):
 		return dseUnchanged
 	case e.isDead(write, place):
 		return dseDead
@@ -69,10 +69,8 @@ func (e *storeEraser) reason(write *ir.Value) *door.Rewrite {
 }
 
 // changesNothing reports whether a store puts back what a load or an earlier store has shown the place to hold.
-func (e *storeEraser) changesNothing(store *ir.Value, place alias.Location) bool {
-	if store.Op != ir.OpStore {
-		return false
-	}
+func (e *storeEraser) changesNothing(store *ir.Value) bool {
+	place := e.At(store.Address(), store.AccessType()) // with no type tag: in C, a store may change the type of memory
 	isThere := func(access *ir.Value) bool {
 		_, same := e.Of(access).Within(place)
 		return same && access.IsSimpleAccess()
@@ -131,5 +129,5 @@ func (e *storeEraser) ends(v *ir.Value, place alias.Location, inFrame bool) bool
 // exposes reports whether v may read a place, or leave the function while others can.
 func (e *storeEraser) exposes(v *ir.Value, place alias.Location, inFrame bool) bool {
 	leaves := !v.AlwaysContinues() || v.Op.IsTerminator() && v.Op != ir.OpBr && edit.Condition(v) == nil
-	return leaves && (!inFrame || !e.IsPrivate(place)) || v.Op != ir.OpStore && e.Effect(v, place)&ir.Read != 0 || v.Op == ir.OpStore && !v.IsSimpleAccess()
+	return leaves && (!inFrame || !e.IsPrivate(place)) || alias.Touches(v)&ir.Read != 0 && e.Effect(v, place)&ir.Read != 0
 }
