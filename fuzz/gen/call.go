@@ -307,6 +307,28 @@ func (g *generator) callObserver() {
 	}
 }
 
+// invokeObserver calls an observer that might throw, though on these inputs it does not.
+func (g *generator) invokeObserver() {
+	if g.repeats() || g.observersWrite {
+		return
+	}
+	x := g.value(ir.I32)
+	observer := g.declare(dice.Pick(g.Dice, "risk", "norisk"), ir.Signature(ir.Void, []*ir.Type{ir.I32}, false))
+	if observer.Name == "norisk" {
+		observer.Attrs.Func = ir.Attrs{{Name: ir.NoUnwind}}
+	}
+	g.fn.Personality = g.declare("personality", ir.Signature(ir.I32, nil, true)).Ref
+	invoke := g.b.New(ir.OpInvoke, ir.Void, observer.Ref, x)
+	invoke.Elem = observer.ValueType
+	invoke.AddBlock(nowhere())
+	invoke.AddBlock(nowhere())
+	edges := g.leaveBy(invoke)
+	g.enter(edges[1])
+	g.b.New(ir.OpLandingPad, ir.Struct(ir.Ptr, ir.I32)).With(ir.Cleanup)
+	g.statement()
+	g.join(edges[0], g.jump())
+}
+
 // show hands a scalar to an observer.
 func (g *generator) show(v *ir.Value) {
 	g.fn.escaped = g.fn.escaped || v.Type.IsPtr()

@@ -54,6 +54,7 @@ const (
 	Indirection // calls and branches through pointers
 	Conventions
 	Observers // functions without a body
+	Exceptions
 	TargetIntrinsics
 )
 
@@ -71,7 +72,7 @@ var featureTable = [...]struct {
 	{"atomics", 8}, {"lifetimes", 20},
 	{"large-frames", 6}, {"strings", 5},
 	{"helpers", 30}, {"many-arguments", 35}, {"byval", 30}, {"varargs", 15}, {"indirection", 25},
-	{"conventions", 25}, {"observers", 15}, {"target-intrinsics", 3},
+	{"conventions", 25}, {"observers", 15}, {"exceptions", 1}, {"target-intrinsics", 3},
 }
 
 // All visits the features of the set, one at a time.
@@ -149,7 +150,7 @@ func (g *generator) chooseFeatures() {
 	}
 	g.features = (g.features | g.config.With) &^ g.config.Without
 	if g.config.LLVM != 0 || g.config.Compilable {
-		g.features &^= TargetIntrinsics
+		g.features &^= TargetIntrinsics | Exceptions
 	}
 	g.weights = make([]int, len(productions))
 	for i, p := range productions {

@@ -260,6 +260,9 @@ func (in *instance) castType(op ir.Op, from *ir.Type) *ir.Type {
 			return from.WithScalar(ir.Int(min(bits, in.narrow.Scalar().Bits)))
 		}
 	case ir.OpFPExt:
+		if bits == 16 && in.Flip() {
+			return from.WithScalar(ir.Float)
+		}
 		return from.WithScalar(ir.Double)
 	case ir.OpFPTrunc:
 		switch {

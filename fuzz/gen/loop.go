@@ -28,14 +28,60 @@ type count struct {
 	below              uint64 // if not zero, the counter stays under it in the body
 }
 
-// countedLoop writes the first iteration, and then has the machine run the others.
 func (g *generator) countedLoop() {
 	if !g.canNest() {
 		g.integerArithmetic()
 		return
 	}
 	c := g.chooseCount()
-	l := &loop{carried: g.chooseCarried(c)}
+	g.writeLoop(c, g.chooseCarried(c), func(*ir.Value) { g.statements(g.Between(1, 4)) })
+}
+
+// arrayLoop fills, copies, maps or reduces arrays, element by element.
+func (g *generator) arrayLoop() {
+	if !g.canNest() {
+		g.store()
+		return
+	}
+	t, counter, trips := g.storableType(), g.indexType(), g.mostTrips()
+	c := count{ir.Zero(counter), ir.ConstInt(counter, 1), ir.ConstInt(counter, int64(trips)), dice.Pick(g.Dice, ir.ULT, ir.SLT), uint64(trips)}
+	if g.Percent(60) {
+		c.bound = g.firmly(func() *ir.Value { return g.limit(g.convert(g.soundInteger(), counter), c.below) })
+	}
+	variables := []carried{{initial: c.start, step: c.step}}
+	if g.Percent(35) {
+		variables = g.chooseCarried(c)
+	}
+	from := g.newVariable(ir.Array(trips+2, t), false)
+	to := from
+	if g.Percent(70) {
+		to = g.newVariable(from.typ, false)
+	}
+	g.writeLoop(c, variables, func(i *ir.Value) {
+		element := func(o *object) *ir.Value {
+			return g.gep(t, t, g.elementOf(o, g.Weighted(6, 1, 1)), i)
+		}
+		x := dice.Pick(g.Dice, ir.Zero(t), g.Constant(t))
+		if g.Percent(80) {
+			if x = g.readFrom(element(from), t); g.Percent(65) {
+				g.statements(g.Between(1, 2))
+				x = g.value(t)
+			}
+		}
+		g.writeTo(element(to), x)
+	})
+}
+
+func (g *generator) mostTrips() int {
+	if g.depth == 0 && g.sometimes(LongLoops, 70) {
+		return 32
+	}
+	return dice.Pick(g.Dice, 4, 4, 8)
+}
+
+// writeLoop writes the first iteration, and then has the machine run the others.
+func (g *generator) writeLoop(c count, variables []carried, body func(counter *ir.Value)) {
+	l := &loop{carried: variables}
 	var sideEntry []edge
 	var entry edge
 	if g.sometimes(Irreducible, 50) {
@@ -57,7 +103,7 @@ func (g *generator) countedLoop() {
 	if testsFirst {
 		g.enter(g.testCounter(l, c, l.carried[0].current))
 	}
-	g.statements(g.Between(1, 4))
+	body(l.carried[0].current)
 	if sideEntry != nil {
 		edges := append(sideEntry, g.jump())
 		g.enter(edges...)
@@ -74,10 +120,7 @@ func (g *generator) chooseCount() count {
 	if width(x) < 8 {
 		x = g.firmly(func() *ir.Value { return g.convert(x, g.machineInt()) })
 	}
-	t, most := x.Type, dice.Pick(g.Dice, 4, 4, 8)
-	if g.depth == 0 && g.sometimes(LongLoops, 70) {
-		most = 32
-	}
+	t, most := x.Type, g.mostTrips()
 	number := func(n int) *ir.Value { return ir.ConstInt(t, int64(n)) }
 	add := func(x, y *ir.Value) *ir.Value {
 		return g.firmly(func() *ir.Value { return g.binary(ir.OpAdd, x, y) })

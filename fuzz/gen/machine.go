@@ -354,8 +354,8 @@ func (m *machine) leave(fn *function, ret *ir.Value, t int) {
 
 // successor is the index of the edge that a thread takes, if that is certain.
 func (m *machine) successor(fn *function, branch *ir.Value, t int) (int, bool) {
-	if len(branch.Args) == 0 {
-		return 0, branch.Op == ir.OpBr
+	if len(branch.Args) == 0 || branch.Op == ir.OpInvoke {
+		return 0, branch.Op != ir.OpUnreachable
 	}
 	tested := m.sample(fn, branch.Args[0], t)
 	switch branch.Op {

@@ -36,7 +36,7 @@ func (g *generator) observeUnused() {
 func (g *generator) observe(b ir.Builder, v *ir.Value) {
 	t := v.Type
 	switch {
-	case t.IsVoid() || t.Scalar().IsPtr():
+	case t.IsVoid() || t.Scalar().IsPtr() || v.Op.IsPad():
 		return
 	case t.Kind == ir.StructKind && slices.ContainsFunc(t.Fields, func(field *ir.Type) bool { return !isByteSized(field) }):
 		for i := range t.Fields {

@@ -48,12 +48,38 @@ func (g *generator) index(n int) *ir.Value {
 		}
 		x = g.soundInteger()
 	}
-	return g.firmly(func() *ir.Value {
-		if x = g.limit(x, uint64(n)); width(x) < 8 || g.Percent(35) {
-			return g.resize(ir.OpZExt, x, g.indexType())
-		}
-		return x
-	})
+	return g.firmly(func() *ir.Value { return g.indexFrom(x, n) })
+}
+
+// indexFrom is x masked, perhaps plus a constant, and perhaps extended.
+func (g *generator) indexFrom(x *ir.Value, n int) *ir.Value {
+	if width(x) < 8 {
+		return g.resize(ir.OpZExt, g.limit(x, uint64(n)), g.indexType())
+	}
+	if shift := g.Below(n); shift > 0 && shift <= n/2 && g.Percent(70) {
+		x = g.binary(ir.OpAdd, g.limit(x, uint64(n-shift)), ir.ConstInt(x.Type, int64(shift)))
+	} else {
+		x = g.limit(x, uint64(n))
+	}
+	if g.Percent(40) {
+		return g.resize(g.NearOp(ir.OpZExt), x, g.indexType())
+	}
+	return x
+}
+
+// addressArithmetic computes with a pointer that is made from a number, and never followed.
+func (g *generator) addressArithmetic() {
+	scalar := func() *ir.Value { return g.pickOr(isScalarInteger, g.intType()) }
+	base := g.cast(ir.OpIntToPtr, g.convert(scalar(), g.indexType()), ir.Ptr)
+	p := base
+	for range g.Below(3) {
+		p = g.commit(g.b.GEP(g.machineInt(), p, g.operand(scalar())))
+	}
+	if p != base && g.Flip() {
+		g.cmp(g.Pred(ir.Ptr), p, base)
+	} else {
+		g.cast(ir.OpPtrToInt, p, g.indexType())
+	}
 }
 
 func (g *generator) pointerOperation() {
@@ -65,16 +91,24 @@ func (g *generator) pointerOperation() {
 	case 1:
 		g.stepPointer(p, t)
 	case 2:
-		q := g.stepPointer(p, t)
-		if g.Percent(25) {
-			p, q = g.cast(ir.OpPtrToInt, p, ir.I64), g.cast(ir.OpPtrToInt, q, ir.I64)
-		}
-		g.cmp(dice.Pick(g.Dice, ir.EQ, ir.NE, g.Pred(ir.Ptr).Unsigned()), p, q)
+		g.relatePointers(p, g.stepPointer(p, t))
 	case 3:
 		g.throughMemory(p, t)
 	default:
 		g.cmp(dice.Pick(g.Dice, ir.EQ, ir.NE), g.choose(g.value(ir.I1), p, ir.Zero(ir.Ptr)), ir.Zero(ir.Ptr))
 	}
+}
+
+// relatePointers compares or subtracts two pointers into one object.
+func (g *generator) relatePointers(p, q *ir.Value) {
+	if g.Percent(40) {
+		t := g.indexType()
+		if p, q = g.cast(ir.OpPtrToInt, p, t), g.cast(ir.OpPtrToInt, q, t); g.Flip() {
+			g.commit(g.b.Binary(ir.OpSub, q, p))
+			return
+		}
+	}
+	g.cmp(dice.Pick(g.Dice, ir.EQ, ir.NE, g.Pred(ir.Ptr).Unsigned()), p, q)
 }
 
 // stepPointer moves a pointer by a few elements either way, perhaps out of its object.

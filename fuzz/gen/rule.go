@@ -16,9 +16,9 @@ var allRules = sync.OnceValue(rules.All)
 func (g *generator) rule() {
 	like := g.integer().Type
 	recipe := rules.Recipe{Pick: g.Below, NearMiss: g.Percent(30)}
-	recipe.Scalars = []*ir.Type{like.Scalar(), g.intType(), g.anyInt(), g.floatType(), g.anyFloat(), ir.Ptr}
+	recipe.Scalars = []*ir.Type{like.Scalar(), g.intType(), g.anyInt(), g.floatType(), dice.Pick(g.Dice, ir.Half, ir.Float, ir.Double), g.anyFloat(), ir.Ptr}
 	if like.IsVector() {
-		recipe.Lanes, recipe.Scalars = like.Len, recipe.Scalars[:5]
+		recipe.Lanes, recipe.Scalars = like.Len, recipe.Scalars[:len(recipe.Scalars)-1]
 	}
 	var operands []*ir.Value
 	recipe.Operand = func(t *ir.Type) *ir.Value {
