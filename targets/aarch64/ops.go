@@ -102,8 +102,8 @@ const (
 	trn1
 	trn2
 	smull
-	smull2
 	umull
+	smull2
 	umull2
 	vabs
 	vneg
@@ -155,8 +155,8 @@ const (
 
 	shl
 	sshll
-	sshll2
 	ushll
+	sshll2
 	ushll2
 	sshr
 	ushr
