@@ -185,10 +185,8 @@ func (a *Allocator) heaviest(r mir.Reg, segments []segment, limit float32) (weig
 		if owner == fixedOwner {
 			return indivisible
 		}
-		if other := &a.intervals[owner]; other.reg == r {
-			if weight = max(weight, other.weight); weight >= limit {
-				break
-			}
+		if weight = max(weight, a.intervals[owner].weight); weight >= limit {
+			break
 		}
 	}
 	return weight

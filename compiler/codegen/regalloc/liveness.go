@@ -13,6 +13,7 @@ type value struct {
 	lastUse  int32 // where it is last read, in the order of the code
 	lastRead int32 // index in Allocator.uses, plus one
 	written  bool
+	isParam  bool
 	carried  bool // it is, or overwrites, a value that goes round a loop
 
 	leader mir.Reg // None for the value that stands for its group
@@ -56,6 +57,7 @@ type collector struct {
 func (c *collector) collectBlock(b *mir.Block) {
 	pos := c.starts[b.Index]
 	for i, param := range b.Params {
+		c.values[param].isParam = true
 		for _, p := range b.Preds {
 			c.write(use{pos: pos, reg: param, hint: p.Edge().Args[i], freq: p.Edge().Freq, kind: moved})
 		}

@@ -46,16 +46,16 @@ func (a *Allocator) moveOnEdge(p mir.Pred, r, to, value mir.Reg) {
 	}
 }
 
-// follow adds a move wherever a value changes place.
+// follow adds a move wherever a value changes place. It looks only where the value is in a register.
 func (a *Allocator) follow(r mir.Reg) {
-	v, constant := &a.values[r], a.isConstant(r)
 	firstMove, firstEdgeMove := len(a.moves), len(a.edgeMoves)
-	for _, s := range v.segments {
-		if !constant && s.start == v.def {
-			s.start++
+	for _, s := range a.values[r].segments {
+		arrived := s // the positions that the value has to be brought to
+		if s.start == a.values[r].def && !a.isConstant(r) {
+			arrived.start++
 		}
-		done := s.start - 1
-		for _, p := range placementsFrom(a.values[a.leader(r)].placements, s.start-1) {
+		done := arrived.start - 1
+		for _, p := range placementsFrom(a.values[a.leader(r)].placements, s.start) {
 			if p.start >= s.end {
 				break
 			}
@@ -65,14 +65,33 @@ func (a *Allocator) follow(r mir.Reg) {
 					done = pos
 				}
 			}
-		}
-		for i := a.block(max(s.start-1, 0)).Index; a.starts[i] < s.end; i++ {
-			if a.starts[i] >= s.start {
-				a.followInto(r, a.f.Blocks[i])
-			}
+			a.followEdges(r, segment{max(p.start, s.start), min(p.end, s.end)})
 		}
 	}
 	a.placeStores(r, firstMove, firstEdgeMove)
+}
+
+// followEdges adds the moves on the edges into a segment that a value spends in a register, and on those from it to home.
+func (a *Allocator) followEdges(r mir.Reg, s segment) {
+	for i := a.block(s.start).Index; a.starts[i] < s.end; i++ {
+		b := a.f.Blocks[i]
+		if a.starts[i] >= s.start && a.isLiveIn(r, b) {
+			a.followInto(r, b)
+		}
+		if a.starts[i+1] > s.end || a.isConstant(r) {
+			continue
+		}
+		for succ, e := range b.Succs {
+			if to := a.locate(r, a.starts[e.To.Index]); to.IsVirtual() && a.isLiveIn(r, e.To) {
+				a.moveOnEdge(mir.Pred{From: b, Succ: succ}, r, to, r)
+			}
+		}
+	}
+}
+
+func (a *Allocator) isLiveIn(r mir.Reg, b *mir.Block) bool {
+	v, start := &a.values[r], a.starts[b.Index]
+	return (v.def != start || a.isConstant(r)) && overlap(v.segments, []segment{{start, start + 1}})
 }
 
 // followWithin adds the move at one end of a placement. What was loaded in this block needs no store.
@@ -91,15 +110,13 @@ func (a *Allocator) followWithin(r mir.Reg, pos int32, p placement) {
 	}
 }
 
-// followInto adds the moves for a value that is live on entry to a block: one load, if all edges bring it at home.
+// followInto adds the moves that bring a value into a register on entry to a block: one load, if all edges bring it at home.
 func (a *Allocator) followInto(r mir.Reg, b *mir.Block) {
 	start := a.starts[b.Index]
 	to := a.locate(r, start)
 	inRegister := func(p mir.Pred) bool { return !a.locate(r, a.extent(p.From).end-1).IsVirtual() }
 	if !slices.ContainsFunc(b.Preds, inRegister) {
-		if !to.IsVirtual() {
-			a.moves = append(a.moves, move{at: start, from: a.leader(r), to: to, value: r})
-		}
+		a.moves = append(a.moves, move{at: start, from: a.leader(r), to: to, value: r})
 		return
 	}
 	for _, p := range b.Preds {
@@ -130,7 +147,7 @@ func (a *Allocator) placeStores(r mir.Reg, firstMove, firstEdgeMove int) {
 	a.moves = a.moves[:firstMove+len(slices.DeleteFunc(a.moves[firstMove:], isStore))]
 	a.edgeMoves = a.edgeMoves[:firstEdgeMove+len(slices.DeleteFunc(a.edgeMoves[firstEdgeMove:], isStore))]
 	if !valid {
-		if def != a.starts[b.Index] || !slices.Contains(b.Params, r) {
+		if !a.values[r].isParam {
 			def = instruction(def).end
 		}
 		a.moves = append(a.moves, move{at: def, from: from, to: a.leader(r), value: r})

@@ -11,6 +11,7 @@ type occupancy struct {
 	stride int
 	words  []word
 	claims []claim
+	unused []int32 // claims that were given up, each plus one
 }
 
 // word covers 64 positions of one register.
@@ -20,7 +21,7 @@ type word struct {
 	last  int32  // the latest claim, plus one
 }
 
-// claim records that an interval took some bits of a word. It may have been evicted since.
+// claim records that an interval took some bits of a word.
 type claim struct {
 	bits        uint64
 	owner, prev int32
@@ -28,7 +29,7 @@ type claim struct {
 
 func (o *occupancy) reset(positions int) {
 	o.stride = positions/64 + 1
-	o.words, o.claims = zeroed(o.words, o.stride*int(mir.FirstVirtual)), o.claims[:0]
+	o.words, o.claims, o.unused = zeroed(o.words, o.stride*int(mir.FirstVirtual)), o.claims[:0], o.unused[:0]
 }
 
 func (o *occupancy) row(r mir.Reg) []word { return o.words[int(r)*o.stride:] }
@@ -74,22 +75,34 @@ func (o *occupancy) fix(r mir.Reg, list ...segment) {
 
 func (o *occupancy) take(r mir.Reg, list []segment, owner int32) {
 	for w, bits := range o.cover(r, list) {
-		o.claims = append(o.claims, claim{bits, owner, w.last})
+		c := claim{bits, owner, w.last}
+		if n := len(o.unused); n > 0 {
+			w.last, o.unused = o.unused[n-1], o.unused[:n-1]
+			o.claims[w.last-1] = c
+		} else {
+			o.claims = append(o.claims, c)
+			w.last = int32(len(o.claims))
+		}
 		w.taken |= bits
-		w.last = int32(len(o.claims))
 	}
 }
 
 func (o *occupancy) release(r mir.Reg, list []segment) {
 	for w, bits := range o.cover(r, list) {
 		w.taken &^= bits
+		link := &w.last
+		for o.claims[*link-1].bits != bits {
+			link = &o.claims[*link-1].prev
+		}
+		o.unused = append(o.unused, *link)
+		*link = o.claims[*link-1].prev
 	}
 }
 
 // fixedOwner stands for the instructions that name a physical register.
 const fixedOwner = -1
 
-// claimants visits, perhaps repeatedly, all that ever took a register within the segments.
+// claimants visits, perhaps repeatedly, all that hold a register within the segments.
 func (o *occupancy) claimants(r mir.Reg, list []segment) iter.Seq[int32] {
 	return func(yield func(int32) bool) {
 		for w, bits := range o.cover(r, list) {

@@ -49,13 +49,14 @@ type Allocator struct {
 	order   [mir.NumClasses][]mir.Reg
 	tracked mir.RegSet
 
-	starts  []int32      // the first position of each block, and then the end
-	blockAt []*mir.Block // by instruction
-	calls   []int32      // the position at which each call reads
-	values  []value      // by register
-	uses    []use        // in the order of their positions
-	marks   []blockMark
-	touched []int32
+	starts        []int32      // the first position of each block, and then the end
+	sameLoopUntil []int32      // for each block, where the next one with another innermost loop starts
+	blockAt       []*mir.Block // by instruction
+	calls         []int32      // the position at which each call reads
+	values        []value      // by register
+	uses          []use        // in the order of their positions
+	marks         []blockMark
+	touched       []int32
 
 	occupancy occupancy
 	intervals []interval
@@ -142,6 +143,12 @@ func (a *Allocator) number() {
 		}
 	}
 	a.starts = append(a.starts, 2*int32(len(a.blockAt)))
+	a.sameLoopUntil = append(a.sameLoopUntil[:0], a.starts[1:]...)
+	for i := len(a.f.Blocks) - 2; i >= 0; i-- {
+		if a.f.Blocks[i].Loop == a.f.Blocks[i+1].Loop {
+			a.sameLoopUntil[i] = a.sameLoopUntil[i+1]
+		}
+	}
 	a.occupancy.reset(2 * len(a.blockAt))
 	a.uses, a.intervals = withRoom(a.uses, 3*len(a.blockAt)), withRoom(a.intervals, 2*len(a.blockAt))
 }

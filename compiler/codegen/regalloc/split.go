@@ -60,7 +60,7 @@ func (a *Allocator) innerLoops(it interval) (loops []segment) {
 	for _, s := range it.segments {
 		for pos = max(pos, s.start); pos < s.end; {
 			b := a.block(pos)
-			pos = a.extent(b).end
+			pos = a.sameLoopUntil[b.Index]
 			if loop := b.Loop; loop != around {
 				for loop.Parent != around {
 					loop = loop.Parent
