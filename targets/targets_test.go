@@ -60,7 +60,7 @@ func TestRefusals(t *testing.T) {
 	for _, c := range []struct{ construct, text string }{
 		{"inline assembly", `define void @f() { call void asm "nop", ""() ret void }`},
 		{"module-level assembly", `module asm "nop"`},
-		{"thread-local variable @x", `@x = thread_local global i32 0`},
+		{"thread-local variable", `@x = thread_local global i32 0 @p = global ptr @x`},
 		{"calling convention ghccc", `define ghccc void @f() { ret void }`},
 		{"calling convention fastcc", `declare fastcc void @g() define void @f() { call fastcc void @g() ret void }`},
 		{"attribute nest", `define void @f(ptr nest %p) { ret void }`},

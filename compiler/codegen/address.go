@@ -105,7 +105,7 @@ func (s *Selector) origin(v *ir.Value) mir.Address {
 	switch {
 	case v == s.stackArgs:
 		return mir.Address{Origin: mir.Incoming}
-	case v.Op == ir.OpGlobal && (!s.target.UsesGOT || IsLocal(v.Global())):
+	case v.Op == ir.OpGlobal && v.Global().ThreadLocal == "" && (!s.target.UsesGOT || IsLocal(v.Global())):
 		return mir.Address{Origin: mir.AtSymbol, ID: s.symbol(v.Global())}
 	case v.Op != ir.OpAlloca || s.allocaAlign(v) > s.target.Stack.Align:
 		return mir.At(pending, 0)

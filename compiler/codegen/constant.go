@@ -79,7 +79,11 @@ func (s *Selector) constantValue(c *ir.Value) mir.Reg {
 	if a := s.origin(c); a.Origin == mir.AtSymbol {
 		return s.addressIn(a)
 	}
-	return s.Constant(mir.Int, mir.Inst{Op: mir.Load, Size: size, Addr: mir.Address{Origin: mir.AtGOT, ID: s.symbol(c.Global())}})
+	in := mir.Inst{Op: mir.Load, Size: size, Addr: mir.Address{Origin: mir.AtGOT, ID: s.symbol(c.Global())}}
+	if c.Global().ThreadLocal != "" {
+		in.Op = s.target.ThreadLocal
+	}
+	return s.Constant(mir.Int, in)
 }
 
 func (s *Selector) recipe(c *ir.Value) mir.Inst {

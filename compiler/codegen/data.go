@@ -45,7 +45,7 @@ func (u *unit) defineVariable(g *ir.Global) {
 		u.refuse("a variable of more than 1 GiB")
 	}
 	room := max(size, 1) // so that no two variables have one address
-	if g.Section == "" && !g.Constant && (g.Init.IsZero() || g.Init.IsUndefOrPoison()) {
+	if g.Section == "" && g.ThreadLocal == "" && !g.Constant && (g.Init.IsZero() || g.Init.IsUndefOrPoison()) {
 		section := u.section(".bss", object.Data)
 		s := &u.file.Sections[section]
 		offset := ir.AlignUp(s.Zeros, align)
@@ -62,6 +62,8 @@ func (u *unit) defineVariable(g *ir.Global) {
 func sectionFor(g *ir.Global) (string, elf.SectionFlag) {
 	name, flags := ".data", object.Data
 	switch {
+	case g.ThreadLocal != "":
+		return ".tdata", object.Data | elf.SHF_TLS
 	case g.Constant && g.Init.IsSymbolic():
 		name = ".data.rel.ro"
 	case g.Constant:
@@ -170,6 +172,8 @@ func (u *unit) writeAddress(section int, offset uint64, c *ir.Value) {
 	case value.plus == value.minus:
 		u.putNumber(s.Data[offset:][:layout.StoreSize(c.Type)], ir.ConstInt(ir.Int(bits), value.offset))
 		return
+	case value.plus != nil && value.plus.ThreadLocal != "":
+		u.refuse("an initialiser with the address of a thread-local variable")
 	case value.plus != nil && value.minus == u.current && bits == 32:
 		reloc.Type = u.target.Encoding.Relative32
 		reloc.Addend += int64(offset - u.file.Symbols[u.symbol(u.current)].Value)

@@ -42,6 +42,9 @@ type Target struct {
 	// Zero is a register that always reads as zero, or None.
 	Zero mir.Reg
 
+	// ThreadLocal, if not zero, is the operation that puts in Dst this thread's address of the symbol of Addr.
+	ThreadLocal mir.Op
+
 	// UsesGOT says that the address of a symbol that another object may define is loaded from the GOT.
 	UsesGOT bool
 }

@@ -1,6 +1,7 @@
 package codegen
 
 import (
+	"cmp"
 	"debug/elf"
 	"slices"
 	"strconv"
@@ -66,7 +67,7 @@ func (u *unit) symbol(g *ir.Global) int32 {
 
 func (u *unit) describe(g *ir.Global) object.Symbol {
 	switch {
-	case g.ThreadLocal != "":
+	case g.ThreadLocal != "" && u.target.ThreadLocal == 0:
 		u.refuse("the thread-local variable @" + g.Name)
 	case g.Kind == ir.IFunc:
 		u.refuse("the ifunc @" + g.Name)
@@ -77,6 +78,9 @@ func (u *unit) describe(g *ir.Global) object.Symbol {
 		s.Name = "__unnamed_" + strconv.Itoa(g.ID)
 	case g.Name[0] == 1: // asks for no mangling
 		s.Name = g.Name[1:]
+	}
+	if g.ThreadLocal != "" {
+		s.Type = elf.STT_TLS
 	}
 	switch g.Linkage {
 	case ir.Private, ir.Internal:
@@ -117,7 +121,7 @@ func memoized[K comparable, V any](known *map[K]V, key K, compute func() V) V {
 func (u *unit) define(g *ir.Global, kind elf.SymType, section int, offset, size uint64) {
 	index := u.symbol(g)
 	s := &u.file.Symbols[index]
-	s.Type, s.Section, s.Value, s.Size = kind, section, offset, size
+	s.Type, s.Section, s.Value, s.Size = cmp.Or(s.Type, kind), section, offset, size
 }
 
 // IsLocal reports whether the linker is sure to find a global in the same executable or library.

@@ -1,6 +1,8 @@
 package x86_64
 
 import (
+	"debug/elf"
+
 	"misfold/compiler/codegen"
 	"misfold/compiler/codegen/mir"
 )
@@ -34,6 +36,12 @@ func (e encoder) special(in *mir.Inst) {
 		e.opcode(sized(0x99, in.Size), 0, 0, 0)
 	case storeImm:
 		e.opImm(sized(0xc7, in.Size), mir.None, in.Addr, in.Imm, min(in.Size, 4))
+	case threadLocal:
+		const fs = 0x64
+		e.bytes(fs)
+		e.op(movLoad|rexW, in.Dst, mir.At(mir.None, 0))
+		e.arithmetic(ops[add].Bits, in, in.Dst, mir.None)
+		e.Relocs[len(e.Relocs)-1].Type = uint32(elf.R_X86_64_GOTTPOFF)
 	case branch:
 		e.branch(in)
 	case set:

@@ -145,7 +145,7 @@ func (e encoder) based(field byte, a mir.Address) {
 	switch {
 	case a.Index != mir.None:
 		e.bytes(mode|field|needsSIB, a.Shift<<6|low(a.Index)<<3|base)
-	case base == needsSIB:
+	case base == needsSIB || a.Base == mir.None:
 		e.bytes(mode|field|needsSIB, needsSIB<<3|base)
 	default:
 		e.bytes(mode | field | base)

@@ -37,6 +37,7 @@ const (
 	orTo
 	xorTo
 	storeImm
+	threadLocal
 	branch
 	set
 	cmov
@@ -133,6 +134,8 @@ var scalarOps = [numScalarOps]mir.OpInfo{
 	bswap:      {Name: "bswap", Format: special, Traits: mir.Tied},
 	spreadSign: {Name: "cqo", Format: special},
 	storeImm:   {Name: "mov", Format: special},
+	// The initial-exec model, which serves any variable outside a library that is loaded late.
+	threadLocal: {Name: "threadlocal", Format: special},
 
 	// Cond is a condition. The first two compare Src[0] and Src[1], and the others, which
 	// give Src[1] if it holds and else Src[0], compare Src[2] and Src[3]. See encoder.compare.

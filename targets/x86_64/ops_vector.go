@@ -189,7 +189,7 @@ var vectorOps = [numOps]mir.OpInfo{
 	punpckhbw: binaryOp("punpckhbw", sse2|0x68), punpckhwd: binaryOp("punpckhwd", sse2|0x69),
 	punpckhdq: binaryOp("punpckhdq", sse2|0x6a), punpckhqdq: binaryOp("punpckhqdq", sse2|0x6d),
 
-	pshufb:   binaryOp("pshufb", sse4|0x00),
+	pshufb:   binaryOp("pshufb", sse4),
 	pshufd:   unaryOp("pshufd", sse2|0x70|withImm),
 	pshuflw:  unaryOp("pshuflw", prefixF2|map0F|0x70|withImm),
 	pshufhw:  unaryOp("pshufhw", prefixF3|map0F|0x70|withImm),

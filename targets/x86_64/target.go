@@ -84,6 +84,7 @@ var Target = &codegen.Target{
 	Prepare:     prepare,
 	Select:      selectInstr,
 	Addressable: addressable,
+	ThreadLocal: threadLocal,
 	UsesGOT:     true,
 }
 

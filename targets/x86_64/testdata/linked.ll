@@ -1,4 +1,5 @@
-; What only a real linker and C library exercise: the GOT, relocated data, a constructor, an alias, a weak symbol.
+; What only a real linker and C library exercise: the GOT, relocated data, a constructor, an alias, a weak symbol,
+; a thread-local variable.
 
 @stdout = external global ptr
 @missing = extern_weak global i32
@@ -8,13 +9,18 @@
 @names = constant [2 x ptr] [ptr @first, ptr @second]
 @near = internal constant [2 x i32] [i32 0, i32 trunc (i64 sub (i64 ptrtoint (ptr @second to i64), i64 ptrtoint (ptr @near to i64)) to i32)]
 @counts = internal global [2 x i32] zeroinitializer
+@own = thread_local global [2 x i32] [i32 1, i32 3]
 @count = alias i32, getelementptr (i32, ptr @counts, i64 1)
 @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @start, ptr null }]
 
 declare i32 @fprintf(ptr, ptr, ...)
 
 define internal void @start() {
-  store i32 7, ptr @count
+  %own = call ptr @llvm.threadlocal.address(ptr @own)
+  %second = getelementptr i32, ptr %own, i64 1
+  %three = load i32, ptr %second
+  %seven = add i32 %three, 4
+  store i32 %seven, ptr @count
   ret void
 }
 
