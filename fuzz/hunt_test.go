@@ -1,26 +1,39 @@
 package fuzz_test
 
 import (
+	"cmp"
+	"os"
+	"reflect"
+	"slices"
 	"testing"
 	"time"
 
+	"misfold/compiler/asm"
+	"misfold/compiler/codegen"
 	"misfold/corpus"
+	"misfold/emu"
 	"misfold/emu/emutest"
 	"misfold/fuzz"
+	"misfold/fuzz/builtin"
 	"misfold/fuzz/report"
 	"misfold/fuzz/subject"
 	"misfold/fuzz/triage"
+	"misfold/targets"
 )
 
 func TestMain(m *testing.M) { emutest.Main(m) }
 
-func hunt(tb testing.TB, choice subject.Choice, h fuzz.Hunt) report.Summary {
-	choice.Timeout = time.Minute
+func options(tb testing.TB, choice subject.Choice, workers int) fuzz.Options {
+	choice.Timeout = cmp.Or(choice.Timeout, time.Minute)
 	s, err := subject.Open(tb.Context(), choice)
 	if err != nil {
 		tb.Fatal(err)
 	}
-	h.Options = fuzz.Options{Subject: s, Store: corpus.Store{Dir: tb.TempDir()}, Workers: max(h.Workers, 1), OnFinding: func(*triage.Finding, string) {}}
+	return fuzz.Options{Subject: s, Store: corpus.Store{Dir: tb.TempDir()}, Workers: workers, OnFinding: func(*triage.Finding, string) {}}
+}
+
+func hunt(tb testing.TB, choice subject.Choice, h fuzz.Hunt) report.Summary {
+	h.Options = options(tb, choice, max(h.Workers, 1))
 	h.Seed, h.Shards, h.OnProgress = new(uint64(1)), 1, func(report.Summary) {}
 	summary, err := h.Run(tb.Context())
 	if err != nil {
@@ -45,6 +58,61 @@ func BenchmarkFindAndReduce(b *testing.B) {
 		b.Run(plant, func(b *testing.B) {
 			for b.Loop() {
 				hunt(b, subject.Choice{Plant: plant, Targets: subject.NoTargets}, fuzz.Hunt{First: true})
+			}
+		})
+	}
+}
+
+func needEmulator(t *testing.T) { emutest.NeedExecutor(t, emu.Unicorn, emu.MachineNamed("x86_64")) }
+
+func TestHuntIsClean(t *testing.T) {
+	needEmulator(t)
+	const programs = 1000
+	s := hunt(t, subject.Choice{}, fuzz.Hunt{Count: programs, Options: fuzz.Options{Workers: 2}})
+	for _, f := range s.Findings {
+		text, _ := os.ReadFile(f.File())
+		t.Errorf("%s", text)
+	}
+	if s.Programs != programs || s.OK < programs*95/100 {
+		t.Errorf("%d of %d programs are ok: %v", s.OK, s.Programs, s.Reasons)
+	}
+	for _, target := range targets.Default() {
+		if s.Targets[target.Name] < programs*9/10 {
+			t.Errorf("only %d programs ran on %s", s.Targets[target.Name], target.Name)
+		}
+	}
+}
+
+func TestCountsDoNotDependOnWorkers(t *testing.T) {
+	choice := subject.Choice{Targets: subject.NoTargets}
+	one := hunt(t, choice, fuzz.Hunt{Count: 100})
+	three := hunt(t, choice, fuzz.Hunt{Count: 100, Options: fuzz.Options{Workers: 3}})
+	if !reflect.DeepEqual(one.Counts, three.Counts) {
+		t.Errorf("one worker: %+v\nthree: %+v", one.Counts, three.Counts)
+	}
+}
+
+func TestPlantsAreFoundBlamedAndReduced(t *testing.T) {
+	needEmulator(t)
+	for _, plant := range builtin.Plants() {
+		t.Run(plant.Name, func(t *testing.T) {
+			t.Parallel()
+			// Only the planted stage's half of the compiler takes part, which is several times quicker.
+			choice := subject.Choice{Plant: plant.Name, Targets: subject.NoTargets}
+			if targets.Named(plant.Stage.Name) != nil {
+				choice.Targets = plant.Stage.Name
+			} else if slices.Contains(codegen.Stages(), plant.Stage) {
+				choice.Targets = ""
+			}
+			s := hunt(t, choice, fuzz.Hunt{First: true, Count: 30_000})
+			if len(s.Findings) != 1 || s.Findings[0].Stage != plant.Stage.Name {
+				t.Fatalf("after %d programs: %+v", s.Programs, s.Findings)
+			}
+			if m, err := asm.ReadFile(s.Findings[0].File()); err != nil || m.Size() > 16 {
+				t.Errorf("%v\n%s", err, asm.Print(m))
+			}
+			if again := check(t, subject.Choice{}, s.Findings[0].File()); again.Failed != 1 {
+				t.Errorf("the finding does not replay: %+v", again)
 			}
 		})
 	}
