@@ -192,6 +192,21 @@ func (g *generator) conversion() {
 	g.convert(x, x.Type.WithScalar(to))
 }
 
+// changePrecision converts between floats, whatever the palette holds. It prefers a
+// fresh input, which may lie near a tie; the result of arithmetic hardly ever does.
+func (g *generator) changePrecision() {
+	to := g.anyFloat()
+	from := dice.Pick(g.Dice, ir.Double, ir.Double, ir.Float)
+	if from == to {
+		from, to = ir.Double, g.anyFloat()
+	}
+	x := g.newParam(from)
+	if x == nil {
+		x = g.leaf(from)
+	}
+	g.convert(x, to)
+}
+
 // convert brings a number, or a vector of them, to any other such type.
 func (g *generator) convert(x *ir.Value, to *ir.Type) *ir.Value {
 	if x.Type.WithScalar(to.Scalar()) != to {

@@ -151,6 +151,7 @@ func init() {
 		{Intrinsics, 3, (*generator).checkedArithmetic},
 		{Undef, 6, (*generator).useUndef},
 		{Floats, 12, (*generator).floatArithmetic},
+		{Floats, 4, (*generator).changePrecision},
 		{Floats | Intrinsics, 6, (*generator).floatIntrinsic},
 		{Vectors, 12, (*generator).shuffle},
 		{Vectors, 10, (*generator).laneOperation},
