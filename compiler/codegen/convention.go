@@ -138,6 +138,19 @@ type VarArgs struct {
 	Next func(b ir.Builder, arg *ir.Value) *ir.Value
 }
 
+// SpareInRow is [VarArgs.Spare] for a save area with 8 bytes for each integer argument register, and then 16 for each float one.
+func SpareInRow(ints, floats []mir.Reg) func(*Assignment) []Location {
+	return func(named *Assignment) (spare []Location) {
+		for i := named.Ints; i < len(ints); i++ {
+			spare = append(spare, Location{Reg: ints[i], Offset: int64(8 * i)})
+		}
+		for i := named.Floats; i < len(floats); i++ {
+			spare = append(spare, Location{Reg: floats[i], Offset: int64(8*len(ints) + packedSize*i)})
+		}
+		return spare
+	}
+}
+
 // NextOnStack is [VarArgs.Next] where a va_list is a pointer to words. An argument lies at the low end of its word.
 func NextOnStack(b ir.Builder, arg *ir.Value) *ir.Value {
 	layout, list := b.Layout(), arg.Args[0]

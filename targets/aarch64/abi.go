@@ -13,7 +13,7 @@ var convention = codegen.Convention{
 	Arguments: assignArguments,
 	Results:   assignResults,
 	Callee:    x9,
-	VarArgs:   codegen.VarArgs{ListWords: 4, SaveArea: saveAreaSize, Spare: spare, Start: vaStart, Next: vaNext},
+	VarArgs:   codegen.VarArgs{ListWords: 4, SaveArea: saveAreaSize, Spare: codegen.SpareInRow(intArgs, floatArgs), Start: vaStart, Next: vaNext},
 }
 
 func sizeOf(t *ir.Type) int64 { return int64(layout.Size(t)) }
@@ -121,16 +121,6 @@ const (
 	intOffset   = 24
 	floatOffset = 28
 )
-
-func spare(named *codegen.Assignment) (spare []codegen.Location) {
-	for i := named.Ints; i < len(intArgs); i++ {
-		spare = append(spare, codegen.Location{Reg: intArgs[i], Offset: 8 * int64(i)})
-	}
-	for i := named.Floats; i < len(floatArgs); i++ {
-		spare = append(spare, codegen.Location{Reg: floatArgs[i], Offset: savedFloats + 16*int64(i)})
-	}
-	return spare
-}
 
 func vaStart(b ir.Builder, list, saveArea, stack *ir.Value, named *codegen.Assignment) {
 	b.Store(b.Offset(stack, (named.Stack+7)&^7), b.Offset(list, nextOnStack), 8)

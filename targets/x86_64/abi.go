@@ -25,7 +25,7 @@ var convention = codegen.Convention{
 	ReturnsPointer: rax,
 	Call:           call,
 	Return:         ret,
-	VarArgs:        codegen.VarArgs{ListWords: 3, SaveArea: saveAreaSize, Spare: spare, Start: vaStart, Next: vaNext},
+	VarArgs:        codegen.VarArgs{ListWords: 3, SaveArea: saveAreaSize, Spare: codegen.SpareInRow(intArgs, floatArgs), Start: vaStart, Next: vaNext},
 }
 
 func assignArguments(a *codegen.Assignment, parts []legalize.Part) {
@@ -118,16 +118,6 @@ const (
 	nextOnStack = 8
 	saveAreaAt  = 16
 )
-
-func spare(named *codegen.Assignment) (spare []codegen.Location) {
-	for i := named.Ints; i < len(intArgs); i++ {
-		spare = append(spare, codegen.Location{Reg: intArgs[i], Offset: 8 * int64(i)})
-	}
-	for i := named.Floats; i < len(floatArgs); i++ {
-		spare = append(spare, codegen.Location{Reg: floatArgs[i], Offset: savedFloats + 16*int64(i)})
-	}
-	return spare
-}
 
 func vaStart(b ir.Builder, list, saveArea, stack *ir.Value, named *codegen.Assignment) {
 	b.Store(ir.ConstInt(ir.I32, 8*int64(named.Ints)), b.Offset(list, nextInt), 4)
