@@ -31,7 +31,7 @@ func variedConfig(seed uint64) Config {
 		LLVM: dice.Pick(d, 0, 14, 16, 19, 22),
 		Size: dice.Pick(d, 0, 1, 120),
 		Hint: dice.Pick(d, "", "gvn", "licm", "slp-vectorizer", HintBackEnd),
-		With: Features(d.Bits(64) & d.Bits(64) & lowBits(len(featureTable))),
+		With: Features(d.Bits(64)) & Features(d.Word(64)),
 	}
 }
 
@@ -77,6 +77,66 @@ func TestSeedDecidesAll(t *testing.T) {
 		if !bytes.Equal(text(seed), text(seed)) {
 			t.Fatalf("seed %d gives two programs", seed)
 		}
+	}
+}
+
+func TestOldVersionsCanSayEverything(t *testing.T) {
+	for seed := range uint64(600) {
+		major := asm.Oldest + int(seed)%(asm.Newest-asm.Oldest)
+		m := Generate(Seeded(seed), Config{LLVM: major, Size: DefaultSize}).Module
+		if _, err := asm.PrintFor(m, major); err != nil {
+			t.Fatalf("seed %d, LLVM %d: %v", seed, major, err)
+		}
+	}
+}
+
+func TestFeaturesCanBeForced(t *testing.T) {
+	signs := []struct {
+		feature Features
+		text    string
+	}{
+		{Vectors, "shufflevector"}, {Switches, "switch"}, {ByVal, "byval"}, {Varargs, "..."}, {Assumes, "llvm.assume"},
+		{Atomics, "atomicrmw"}, {Lifetimes, "llvm.lifetime"}, {Strings, "@memchr"}, {Exceptions, "landingpad"},
+		{TargetIntrinsics, "altivec"}, {Conventions, "fastcc"}, {Indirection, "indirectbr"},
+	}
+	for _, sign := range signs {
+		occurs := func(config Config) bool {
+			for seed := range uint64(150) {
+				if bytes.Contains(asm.Print(Generate(Seeded(seed), config).Module), []byte(sign.text)) {
+					return true
+				}
+			}
+			return false
+		}
+		config := Config{With: Helpers | Memory | Branches | Switches | sign.feature}
+		if !occurs(config) {
+			t.Errorf("no %q with %v", sign.text, sign.feature)
+		}
+		if config.Without = sign.feature; sign.feature != Vectors && occurs(config) {
+			t.Errorf("%q without %v", sign.text, sign.feature)
+		}
+	}
+}
+
+// A poison bug shows only if poison is computed and then not observed.
+func TestSomePoisonIsHidden(t *testing.T) {
+	const count = 300
+	hiding := 0
+	for seed := range uint64(count) {
+		p := Generate(Seeded(seed), Config{With: Flags | Lies, Without: Poison | Undef})
+		loaded, hides := interp.Load(p.Module), false
+		for _, input := range p.Inputs {
+			loaded.Run(p.Entry, input, interp.Options{Hook: func(step interp.Step) {
+				hides = hides || step.Instr.Op == ir.OpSelect && step.Value.IsConcrete() &&
+					(step.Operand(1).MayBePoison() || step.Operand(2).MayBePoison())
+			}})
+		}
+		if hides {
+			hiding++
+		}
+	}
+	if hiding < count/3 {
+		t.Errorf("%d of %d programs hide poison in a select", hiding, count)
 	}
 }
 

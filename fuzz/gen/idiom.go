@@ -119,6 +119,8 @@ var operators = map[string]ir.Op{
 	"&": ir.OpAnd, "|": ir.OpOr, "^": ir.OpXor,
 }
 
+var floatOperators = map[string]ir.Op{"+": ir.OpFAdd, "-": ir.OpFSub, "*": ir.OpFMul, "/": ir.OpFDiv}
+
 // op is the instruction that t names, or OpInvalid.
 func (t *term) op() ir.Op {
 	if op, ok := operators[t.name]; ok {

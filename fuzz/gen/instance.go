@@ -149,15 +149,18 @@ func (in *instance) operation(t *term, flags ir.Flags) *ir.Value {
 	if pred, ok := predicateOf(t.name, x); ok {
 		return in.comparing(pred, x, y)
 	}
-	if t.name == "&&" {
+	switch {
+	case t.name == "&&":
 		return in.connect(ir.OpAnd, x, y)
-	} else if t.name == "||" {
+	case t.name == "||":
 		return in.connect(ir.OpOr, x, y)
+	case isFloat(x):
+		return in.arithmetic(floatOperators[t.name], x, y, flags)
 	}
-	op := t.op()
-	if isFloat(x) {
-		op = map[ir.Op]ir.Op{ir.OpAdd: ir.OpFAdd, ir.OpSub: ir.OpFSub, ir.OpMul: ir.OpFMul, ir.OpUDiv: ir.OpFDiv}[op]
-	}
+	return in.arithmetic(t.op(), x, y, flags)
+}
+
+func (in *instance) arithmetic(op ir.Op, x, y *ir.Value, flags ir.Flags) *ir.Value {
 	if in.mutates() {
 		op = in.NearOp(op)
 	}

@@ -24,7 +24,7 @@ func (g *generator) place(writing bool) (*ir.Value, *ir.Type) {
 
 // descend is place, inside the t at ptr.
 func (g *generator) descend(ptr *ir.Value, t *ir.Type, writing bool) (*ir.Value, *ir.Type) {
-	for t.IsAggregate() && !(layout.Size(t) <= 32 && g.sometimes(Aggregates, 30)) {
+	for t.IsAggregate() && (layout.Size(t) > 32 || !g.sometimes(Aggregates, 30)) {
 		member, memberType := g.member(ptr, t)
 		if !g.canAccess(member, memberType, writing) {
 			o := g.newVariable(g.storableType(), false)

@@ -79,7 +79,8 @@ func (g *generator) newLocal(t *ir.Type, align uint64) *object {
 func (g *generator) someObject(writable bool) *object {
 	known := make([]*object, 0, 8)
 	for _, o := range g.objects {
-		if o.typ != nil && o.ref != nil && !o.private && !(writable && o.readOnly) && (o.ref.IsConst() || o.ref.Block.Func == g.fn.Func) {
+		named := o.ref != nil && (o.ref.IsConst() || o.ref.Block.Func == g.fn.Func)
+		if named && !o.private && (!writable || !o.readOnly) {
 			known = append(known, o)
 		}
 	}

@@ -9,24 +9,22 @@ import (
 // and stores, gathers or reduces the results.
 func (g *generator) pack() {
 	t, n := g.storableType(), dice.Pick(g.Dice, 2, 2, 4, 4, 4)
-	sink := g.Weighted(5, 2, 3, 2)
-	if sink == 3 {
-		t = ir.I1
-	}
-	lanes := g.packOf(t, n, g.Between(1, 2))
-	switch {
-	case sink == 0:
+	depth := g.Between(1, 2)
+	switch g.Weighted(5, 2, 3, 2) {
+	case 0:
 		array := g.newVariable(ir.Array(n, t), false)
-		for i, lane := range lanes {
+		for i, lane := range g.packOf(t, n, depth) {
 			g.writeTo(g.elementOf(array, i), lane)
 		}
-	case sink == 1:
+	case 1:
 		v := ir.Poison(ir.Vector(n, t))
-		for i, lane := range lanes {
+		for i, lane := range g.packOf(t, n, depth) {
 			v = g.emit(g.b.InsertElement(v, lane, ir.ConstInt(ir.I32, int64(i))))
 		}
+	case 2:
+		g.reduce(g.packOf(t, n, depth))
 	default:
-		g.reduce(lanes)
+		g.reduce(g.packOf(ir.I1, n, depth))
 	}
 }
 
