@@ -1,6 +1,7 @@
 package targets_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -12,6 +13,7 @@ import (
 	"misfold/compiler/codegen"
 	"misfold/compiler/door"
 	"misfold/compiler/ir"
+	"misfold/compiler/object"
 	"misfold/emu"
 	"misfold/emu/emutest"
 	"misfold/fuzz/builtin"
@@ -139,29 +141,42 @@ func (b *bench) expect(t *testing.T, f *ir.Func, verb, subject string) {
 // run compares a function, compiled in each of some ways, with the interpreter.
 func (b *bench) run(t *testing.T, f *ir.Func, numInputs int, ways ...codegen.Options) {
 	t.Helper()
+	for _, options := range ways {
+		b.judge(t, f, numInputs, fmt.Sprintf("with %+v", options), func(wrapped *ir.Module) []*object.File {
+			return []*object.File{b.compile(t, wrapped, options)}
+		})
+	}
+}
+
+func (b *bench) compile(t *testing.T, m *ir.Module, options codegen.Options) *object.File {
+	t.Helper()
+	options.CheckAllocation = true
+	file, err := codegen.Compile(m, b.target, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return file
+}
+
+// judge compares a function with the objects that build makes of it and its wrapper.
+func (b *bench) judge(t *testing.T, f *ir.Func, numInputs int, how string, build func(wrapped *ir.Module) []*object.File) {
+	t.Helper()
 	emutest.NeedExecutor(t, emu.Unicorn, b.emulated.Machine())
 	reference, inputs := interp.Load(f.Module), refine.Inputs(refine.Choice{Count: numInputs, Seed: 1, Plain: true}, f)
 	var sources []*interp.Outcome
 	for _, input := range inputs {
 		sources = append(sources, reference.Run(f, input, interp.Options{Mode: interp.Source}))
 	}
-	for _, options := range ways {
-		m, program, err := harness.Wrap(f, nil)
-		if err != nil {
-			t.Fatal(err)
-		}
-		options.CheckAllocation = true
-		file, err := codegen.Compile(m, b.target, options)
-		if err != nil {
-			t.Fatal(err)
-		}
-		switch report, err := b.runner.Load(b.emulated, file).Check(program, "", inputs, sources); {
-		case err != nil:
-			t.Errorf("@%s: %v", f.Name, err)
-		case report.Failure != nil:
-			t.Errorf("@%s with %+v on %v: %+v", f.Name, options, inputs[report.Failure.Input], report.Failure.Mismatch)
-		case report.Decided == 0:
-			t.Errorf("@%s is not decided: %s", f.Name, report.Reason)
-		}
+	m, program, err := harness.Wrap(f, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	switch report, err := b.runner.Load(b.emulated, build(m)...).Check(program, "", inputs, sources); {
+	case err != nil:
+		t.Errorf("@%s: %v", f.Name, err)
+	case report.Failure != nil:
+		t.Errorf("@%s %s on %v: %+v", f.Name, how, inputs[report.Failure.Input], report.Failure.Mismatch)
+	case report.Decided == 0:
+		t.Errorf("@%s is not decided: %s", f.Name, report.Reason)
 	}
 }

@@ -44,17 +44,20 @@ func NewCodeGenerator(plant string, timeout time.Duration) (CodeGenerator, error
 	})}, err
 }
 
+// ConfigOf is the configuration in which llc compiles for the same machine and calling convention as t.
+func ConfigOf(t *codegen.Target) platform.Config {
+	for _, preset := range platform.Presets() {
+		if p, err := platform.For(preset.Config); err == nil && p.Machine.Name == t.Name {
+			return preset.Config
+		}
+	}
+	return platform.Config{Triple: t.Triple}
+}
+
 // NewTarget describes one of the back end's targets for the oracle.
 func NewTarget(t *codegen.Target) oracle.Target {
 	target := oracle.Target{Name: t.Name, Triple: t.Triple, Layout: t.Layout}
-	config := platform.Config{Triple: t.Triple}
-	for _, preset := range platform.Presets() {
-		if p, err := platform.For(preset.Config); err == nil && p.Machine.Name == t.Name {
-			config = preset.Config
-			break
-		}
-	}
-	target.Run, target.CannotRun = harness.NewTarget(harness.Compiler{Config: config, Layout: t.Layout,
+	target.Run, target.CannotRun = harness.NewTarget(harness.Compiler{Config: ConfigOf(t), Layout: t.Layout,
 		Compile: func(m *ir.Module) (*object.File, error) { return codegen.Compile(m, t, codegen.Options{}) }})
 	return target
 }

@@ -50,6 +50,8 @@ func encode(emitter *codegen.Emitter, in *mir.Inst) {
 		e.branch(in)
 	case ordered, modifying, exchanging:
 		e.atomic(in)
+	case inThread:
+		e.threadAddress(in.Dst, in.Addr)
 	default:
 		e.put(info.Bits|e.variant(info.Format, in)|src[2].Number()<<10, in.Dst, src[0], src[1])
 	}

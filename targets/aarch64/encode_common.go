@@ -123,6 +123,16 @@ func (e encoder) page(to mir.Reg, a mir.Address, lowPart elf.R_AARCH64) {
 	e.Reloc(uint32(lowPart), a)
 }
 
+func (e encoder) threadAddress(to mir.Reg, a mir.Address) {
+	const readThreadPointer = 0xd53bd040
+	e.Reloc(uint32(elf.R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21), a)
+	e.put(opADRP, scratch, mir.None, mir.None)
+	e.Reloc(uint32(elf.R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC), a)
+	e.access(mir.Load, 8, scratch, mir.At(scratch, 0))
+	e.put(readThreadPointer, to, mir.None, mir.None)
+	e.operate(add, 8, to, to, scratch, 0)
+}
+
 var indexExtensions = [...]int{mir.NotExtended: uxtx, mir.ZeroExtended: uxtw, mir.SignExtended: sxtw}
 
 func (e encoder) addressOf(to mir.Reg, a mir.Address) {

@@ -327,6 +327,7 @@ func (s suite) common() {
 	s.is(inst(mir.Const, 8, v0, 0, 0), "movi v1.2d, #0")
 	s.is(inst(mir.AlignDown, 8, x0, 1, 64), "and x1, x2, #-64")
 	s.is(mir.Inst{Op: hint, Imm: 127}, "hint #127")
+	s.is(mir.Inst{Op: threadLocal, Dst: x8}, "adrp x16, #0; ldr x16, [x16]; mrs x8, tpidr_el0; add x8, x8, x16")
 	s.is(mir.Inst{Op: mir.Fence}, "dmb ish")
 	s.is(mir.Inst{Op: mir.Call}, "bl #0")
 	s.is(mir.Inst{Op: mir.Call, Src: mir.Srcs(x9)}, "blr x9")

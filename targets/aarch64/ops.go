@@ -74,6 +74,7 @@ const (
 	modify
 	exchange
 	hint
+	threadLocal
 
 	vadd
 	vsub
@@ -203,6 +204,8 @@ const (
 	modifying
 	exchanging
 	hinting
+	// The initial-exec model, which serves any variable outside a library that is loaded late.
+	inThread
 
 	// Up to two vectors, with lanes of integers, of floats, or that do not matter. For ext, Imm is the first byte.
 	intLanes
@@ -341,6 +344,8 @@ var ops = [numOps]mir.OpInfo{
 	modify:   {Name: "modify", Format: modifying, Traits: mir.EarlyDst},
 	exchange: {Name: "exchange", Format: exchanging, Traits: mir.EarlyDst},
 	hint:     {Name: "hint", Format: hinting, Bits: 0xd503201f},
+
+	threadLocal: {Name: "threadlocal", Format: inThread},
 
 	vadd:   {Name: "add", Format: intLanes, Bits: 0x4e208400},
 	vsub:   {Name: "sub", Format: intLanes, Bits: 0x6e208400},

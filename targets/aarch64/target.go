@@ -87,6 +87,7 @@ var Target = &codegen.Target{
 	Addressable:  addressable,
 	ExtendsIndex: true,
 	Recipe:       recipe,
+	ThreadLocal:  threadLocal,
 	UsesGOT:      true,
 }
 
