@@ -27,6 +27,10 @@ const (
 	passRound     = 400
 )
 
+// furtherInputs are tried on each program that LLVM's opt changes. Running opt is dear, and many
+// of its mistakes show on one input only.
+const furtherInputs = 24
+
 // suspectAfter is how long LLVM may take on a generated program before a hang is suspected.
 // The suspicion is then tested with the whole timeout.
 const suspectAfter = time.Second
@@ -109,7 +113,7 @@ func (s *Subject) size(round *Round) {
 			round.Config.Hint, _, _ = strings.Cut(strings.TrimRight(last, ")"), "<")
 		}
 		if isLLVM(plan.Optimizer) {
-			round.Config.LLVM, round.Programs = s.optimizer.Major(), pipelineRound
+			round.Config.LLVM, round.Programs, plan.Budget = s.optimizer.Major(), pipelineRound, furtherInputs
 			if plan.Limit.Time = suspectAfter; round.Config.Hint != "" {
 				round.Programs = passRound
 			}
