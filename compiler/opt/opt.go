@@ -35,15 +35,15 @@ func O2() Pipeline {
 		ipo.GlobalDCE, memory.SROA, flow.SimplifyCFG, scalar.EarlyCSE, ipo.IPSCCP,
 		ipo.Inline, ipo.GlobalDCE, ipo.FunctionAttrs, ipo.GlobalOpt,
 		// Follow what is now known through the flow graph.
-		memory.SROA, scalar.SCCP, flow.SimplifyCFG, scalar.EarlyCSE, flow.JumpThreading, scalar.CorrelatedPropagation,
-		instcombine.Pass, flow.SimplifyCFG,
+		memory.SROA, scalar.SCCP, flow.SimplifyCFG, ipo.GlobalDCE, scalar.EarlyCSE, flow.JumpThreading,
+		scalar.CorrelatedPropagation, instcombine.Pass, flow.SimplifyCFG,
 		// Loops.
 		loop.Rotate, scalar.EarlyCSE, loop.LICM, loop.IndVars, loop.Unroll,
 		// Redundancy, some of it brought out by unrolling.
-		memory.SROA, flow.SimplifyCFG, scalar.GVN, scalar.GVNHoist, memory.MemCpyOpt, instcombine.Pass, flow.JumpThreading,
-		memory.DSE, scalar.Reassociate, loop.LICM, loop.Idiom, loop.IndVars,
+		memory.SROA, flow.SimplifyCFG, scalar.GVN, scalar.GVNHoist, memory.MemCpyOpt, memory.DSE,
+		scalar.Reassociate, loop.LICM, loop.Idiom, loop.IndVars,
 		// Clean up.
-		scalar.ADCE, flow.SimplifyCFG, instcombine.Pass, ipo.GlobalDCE,
+		scalar.ADCE, flow.SimplifyCFG, instcombine.Pass, flow.SimplifyCFG, ipo.GlobalDCE,
 	}
 }
 

@@ -108,8 +108,8 @@ func placeNewBlocks(f *ir.Func, firstNew int) {
 
 // compact keeps the side tables of later passes in proportion to the function.
 func compact(f *ir.Func) {
-	const slack = 256
-	if f.NumValues() > slack && f.NumValues() > slack+2*f.Size() {
+	const slack = 128
+	if f.NumValues() > slack && f.NumValues() > slack+f.Size()*5/4 {
 		f.Renumber()
 	}
 }

@@ -25,6 +25,7 @@ type compileCommand struct {
 }
 
 func (c *compileCommand) Run() error {
+	postponeCollection()
 	m, err := asm.ReadFile(c.File)
 	if err != nil {
 		return err

@@ -20,6 +20,7 @@ type Analysis struct {
 	facts     []facts // by value ID
 	addresses []Address
 	objects   [][]*ir.Value
+	scratch   []term
 }
 
 type facts struct {
@@ -111,14 +112,15 @@ func (q *Analysis) addressesMayOverlap(a, b Location) bool {
 	if gap.width > 64 || gap.width < 32 {
 		return true
 	}
-	var room [4]term
-	gap.Offset, gap.terms = gap.wrap(b.Offset-a.Offset), append(room[:0], b.terms...)
+	gap.Offset = gap.wrap(b.Offset - a.Offset)
+	if _, fixed := a.Distance(b.Address); fixed {
+		return -b.Size < gap.Offset && gap.Offset < a.Size
+	}
+	gap.terms = append(q.scratch[:0], b.terms...)
 	for _, t := range a.terms {
 		gap.add(term{t.value, t.unsigned, -t.scale})
 	}
-	if gap.IsFixed() {
-		return -b.Size < gap.Offset && gap.Offset < a.Size
-	}
+	q.scratch = gap.terms
 	return !gap.stridesOver(a.Size, b.Size) && !q.staysOutside(&gap, a.Size, b.Size)
 }
 

@@ -45,6 +45,7 @@ type threader struct {
 	ranges *lazy.Ranges
 	cloner edit.Cloner
 	plans  []plan
+	looks  []uint64 // by block ID: a digest of the block when it was last planned for
 }
 
 // A plan changes how some predecessors get through a block.
@@ -65,6 +66,9 @@ func runJumpThreading(c *pass.Context) {
 		}
 		t.ranges, t.plans = nil, t.plans[:0]
 		for _, b := range c.Dom().Order {
+			if !t.looksNew(b) {
+				continue
+			}
 			planned := len(t.plans)
 			if edit.Condition(b.Last) != nil && len(b.Succs()) > 0 {
 				t.planBranch(b)
@@ -117,6 +121,18 @@ func (t *threader) replaceLoads() {
 			}
 		}
 	}
+}
+
+// looksNew reports whether b has other predecessors, or begins or ends otherwise, than when it was last asked about.
+func (t *threader) looksNew(b *ir.Block) bool {
+	look := edit.Hash(b.Last) + b.First.Hash() + 1
+	for _, pred := range b.Preds {
+		look += pred.Last.Hash()
+	}
+	t.looks = append(t.looks, make([]uint64, t.Func.NumBlocks()-len(t.looks))...)
+	isNew := t.looks[b.ID] != look
+	t.looks[b.ID] = look
+	return isNew
 }
 
 func (t *threader) lazyRanges() *lazy.Ranges {

@@ -101,18 +101,18 @@ func (q *Loads) amongLoads(loads []*ir.Value, place alias.Location, at *ir.Value
 		loads = loads[max(end-maxLoads, 0):end]
 	}
 	for _, earlier := range slices.Backward(loads) {
-		if earlier.Op != ir.OpLoad || earlier == q.load {
+		if earlier.Op != ir.OpLoad || earlier == q.load || !canStandFor(earlier.Type, q.load.Type) {
 			continue
 		}
-		// A wider load would bring in the poison of other bytes.
-		if other := q.Of(earlier); other.Size == place.Size && (earlier.Type == q.load.Type || IsBits(earlier.Type) && IsBits(q.load.Type)) {
-			if _, same := place.Within(other); same && q.Dom.Available(earlier, at) {
-				return &Source{value: earlier, kind: loaded}
-			}
+		if distance, ok := place.Distance(q.Address(earlier.Address())); ok && distance == 0 && q.Dom.Available(earlier, at) {
+			return &Source{value: earlier, kind: loaded}
 		}
 	}
 	return nil
 }
+
+// canStandFor reports whether a load of one type serves for a load of another. A wider one would bring in the poison of other bytes.
+func canStandFor(a, b *ir.Type) bool { return a == b || a.Bits == b.Bits && IsBits(a) && IsBits(b) }
 
 // isLater reports whether the first of some loads that still exists comes after an instruction.
 func (q *Loads) isLater(loads []*ir.Value, at *ir.Value) bool {

@@ -77,6 +77,8 @@ type combiner struct {
 }
 
 // run sweeps the reachable code until a whole sweep changes nothing.
+const maxResweptValues = 128
+
 func (p *plan) run(context *pass.Context) {
 	c := &combiner{Context: context, plan: p, q: context.Values()}
 	c.dom = c.q.Dom
@@ -97,6 +99,10 @@ func (p *plan) run(context *pass.Context) {
 		}
 		if p.combines {
 			c.sink()
+		}
+		// The work list has followed each change, so another sweep finds little, and in a long function costs much.
+		if c.Func.NumValues() > maxResweptValues {
+			return
 		}
 	}
 }
