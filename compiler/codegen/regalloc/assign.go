@@ -140,7 +140,7 @@ func (a *Allocator) freeRegister(it *interval) mir.Reg {
 		if hint.IsVirtual() {
 			hint = a.values[hint].reg
 		}
-		if u.freq > saved && fits(hint) {
+		if u.freq >= saved && fits(hint) {
 			best, saved = hint, u.freq
 		}
 	}
