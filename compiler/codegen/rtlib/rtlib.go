@@ -11,6 +11,7 @@ import (
 	"embed"
 	"fmt"
 	"strings"
+	"sync"
 	"text/template"
 
 	"misfold/compiler/asm"
@@ -20,12 +21,15 @@ import (
 //go:embed *.ll
 var sources embed.FS
 
-var templates = template.Must(template.New("").Funcs(template.FuncMap{
-	"plus":   func(a, b int) int { return a + b },
-	"minus":  func(a, b int) int { return a - b },
-	"times":  func(a, b int) int { return a * b },
-	"result": resultOf,
-}).ParseFS(sources, "*.ll"))
+// templates are read on first use, which most runs never come to.
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"plus":   func(a, b int) int { return a + b },
+		"minus":  func(a, b int) int { return a - b },
+		"times":  func(a, b int) int { return a * b },
+		"result": resultOf,
+	}).ParseFS(sources, "*.ll"))
+})
 
 // ABI says whose calls the helpers answer.
 type ABI struct {
@@ -59,7 +63,7 @@ func SelfTestCase(abi ABI, number int) string {
 func (abi ABI) build(files ...string) *ir.Module {
 	var text bytes.Buffer
 	for _, file := range files {
-		if err := templates.ExecuteTemplate(&text, file, parametersFor(abi)); err != nil {
+		if err := templates().ExecuteTemplate(&text, file, parametersFor(abi)); err != nil {
 			panic(err)
 		}
 	}
