@@ -20,18 +20,22 @@ func (l *linker) correctErrata(u *unit, section int) {
 
 // correctPPC replaces xscvsxdsp and xscvuxdsp, which both emulators round to double first. The older
 // fcfids and fcfidus do the same job and are right, but reach only half of the registers.
+// It also drops icbt, a mere hint that neither emulator knows.
 func correctPPC(code []byte, order binary.ByteOrder, refuse func(at int, why string)) {
 	const (
 		opcode, prefixOpcode = 0x3f << 26, 1 << 26
 		registers, upperHalf = 0x1f<<21 | 0x1f<<11, 0x3
 		xscvsxdsp, fcfids    = 60<<26 | 312<<2, 59<<26 | 846<<1
 		xscvuxdsp, fcfidus   = 60<<26 | 296<<2, 59<<26 | 974<<1
+		icbt, nop            = 31<<26 | 22<<1, 24 << 26
 	)
 	for at := 0; at+4 <= len(code); at += 4 {
 		word, right := order.Uint32(code[at:]), uint32(0)
 		switch {
 		case word&opcode == prefixOpcode:
 			at += 4
+		case word&(opcode|0x7ff) == icbt:
+			order.PutUint32(code[at:], nop)
 		case word&^(registers|upperHalf) == xscvsxdsp:
 			right = fcfids
 		case word&^(registers|upperHalf) == xscvuxdsp:

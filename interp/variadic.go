@@ -71,6 +71,9 @@ func (m *machine) nextVariadic(out, list Value) {
 	field, cursor := m.plus(list, m.variadicABI().cursor), Zero(ir.Ptr)
 	m.loadValue(cursor, field, 1)
 	area, from := m.target(cursor, "a va_list")
+	if area.root.Kind != StackObject {
+		inconclusive("a va_list that no va_start made")
+	}
 	at, next := m.variadicSlot(out.Type, from)
 	m.loadValue(out, pointerTo(area, at), 1)
 	m.storeValue(pointerTo(area, next), field, 1)

@@ -224,6 +224,16 @@ func TestACallThroughAnArgumentDecidesNothing(t *testing.T) {
 	}
 }
 
+func TestHelpersKeepThePayloadOfAQuietNaN(t *testing.T) {
+	b := newX86Bench(t)
+	f := b.parse(`
+@nan = global bfloat 0xRFFFF
+define internal bfloat @same(bfloat %x) noinline optnone { ret bfloat %x }
+define bfloat @f() { %x = load bfloat, ptr @nan  %r = call bfloat @same(bfloat %x)  ret bfloat %r }`).Func("f")
+	m, p := b.wrap(f)
+	b.expectAgreement(b.load(m), p, "", f)
+}
+
 func TestSplitHalvesLinkTogether(t *testing.T) {
 	b := newX86Bench(t)
 	f := b.parse(samplePrograms()).Func("tables")
@@ -271,7 +281,7 @@ define i32 @main(i32 %argc, ptr %argv) {
 }
 
 func TestWhatNoEmulatorCanJudgeIsRefused(t *testing.T) {
-	target := must(NewTarget(Compiler{Config: platform.Config{Triple: "x86_64-linux-gnu"}}))
+	target := must(NewTarget(Compiler{Config: platform.Config{Triple: "x86_64-linux-gnu"}, LLVM: 22}))
 	for want, source := range map[string]string{
 		"inline assembly": `define void @f() { call void asm "syscall", ""()  ret void }`,
 		"thread-local":    `@t = thread_local global i8 0  define void @f() { store i8 1, ptr @t  ret void }`,

@@ -189,5 +189,5 @@ func abiAttrs(first, second ir.AttrList, params int) (abi ir.AttrList) {
 }
 
 var passingAttrs = []ir.AttrName{
-	ir.SignExt, ir.ZeroExt, ir.InReg, ir.ByVal, ir.SRet, "noext", "byref", "nest", "swiftself", "swiftasync", "alignstack",
+	ir.SignExt, ir.ZeroExt, ir.InReg, ir.ByVal, ir.SRet, "noext", "byref", "nest", "swiftself", "alignstack",
 }

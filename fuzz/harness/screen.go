@@ -118,8 +118,8 @@ var conventions = []string{
 
 func changesMachine(a ir.Attr) bool {
 	switch a.Name {
-	case "naked", "interrupt", "mips16", "micromips", "swifterror", "inalloca", "preallocated", "vscale_range",
-		"ptrauth-returns", "ptrauth-calls", "fn_ret_thunk_extern":
+	case "naked", "interrupt", "mips16", "micromips", "swifterror", "swiftasync", "inalloca", "preallocated", "vscale_range",
+		"ptrauth-returns", "ptrauth-calls", "fn_ret_thunk_extern", "no-realign-stack":
 		return true
 	case "use-soft-float":
 		return a.Text == "true"
@@ -130,7 +130,7 @@ func changesMachine(a ir.Attr) bool {
 // needsSystem reports whether an attribute asks for code that works only with a system's libraries and threads.
 func needsSystem(a ir.Attr) bool {
 	switch a.Name {
-	case "ssp", "sspstrong", "sspreq", "safestack", "shadowcallstack", "split-stack", "fentry-call", "function-instrument",
+	case "ssp", "sspstrong", "sspreq", "safestack", "shadowcallstack", "split-stack", "fentry-call", "sanitize_memtag", "function-instrument",
 		"instrument-function-entry", "instrument-function-entry-inlined", "instrument-function-exit", "instrument-function-exit-inlined":
 		return true
 	}

@@ -2,6 +2,7 @@ package llvm
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"regexp"
@@ -135,7 +136,12 @@ func (l *LLC) Compile(ctx context.Context, modules []*ir.Module, target *oracle.
 	if limit.Bisect {
 		b.args = append(b.args, fmt.Sprint("-opt-bisect-limit=", min(limit.Rewrites, math.MaxInt32-1)))
 	}
-	b.fail = func(member int, err error) { results[member].Err = err }
+	b.fail = func(member int, err error) {
+		if fault, ok := errors.AsType[*oracle.Fault](err); ok && fault.Kind == oracle.Crash && usesTargetIntrinsic(modules[member]) {
+			err = l.refusal("cannot compile an intrinsic that the CPU may lack", fault.Message)
+		}
+		results[member].Err = err
+	}
 	b.deliver = func(run *process.Result, members []int) error {
 		file, err := object.Read(run.Stdout)
 		if err != nil && target.CannotRun == nil {
@@ -157,6 +163,13 @@ func (l *LLC) Compile(ctx context.Context, modules []*ir.Module, target *oracle.
 		}
 	}
 	return results
+}
+
+var targetIntrinsic = regexp.MustCompile(`^llvm\.(aarch64|arm|mips|ppc|riscv|s390|x86)\.`)
+
+// usesTargetIntrinsic reports whether a crash may be llc's way to say that a CPU feature is off.
+func usesTargetIntrinsic(m *ir.Module) bool {
+	return slices.ContainsFunc(m.Funcs, func(f *ir.Func) bool { return targetIntrinsic.MatchString(f.Name) })
 }
 
 var selection = regexp.MustCompile(`(?i)instruction selection|-isel$`)

@@ -115,7 +115,13 @@ define internal i32 @narrow{{$from.Mode}}{{$to.Mode}}({{$from.Type}} %x) {
   {{- template "unpack x" $from}}
   %packed = call i64 @pack{{$to.Mode}}(i1 %negative, i64 %significand, i32 %exponent)
   %number = trunc i64 %packed to i32
-  %quiet = or i32 %number, {{$to.QuietNaN}}
+  ; A NaN keeps the top of its payload: llc moves some of these values by way of float.
+  %top = lshr i{{$from.Bits}} %size, {{minus $from.Fraction $to.Fraction}}
+  %top.short = trunc i{{$from.Bits}} %top to i16
+  %top.word = zext i16 %top.short to i32
+  %payload = and i32 %top.word, {{minus $to.One 1}}
+  %marked = or i32 %payload, {{$to.QuietNaN}}
+  %quiet = or i32 %number, %marked
   %nan = icmp ugt i{{$from.Bits}} %size, {{$from.Infinity}}
   %bits = select i1 %nan, i32 %quiet, i32 %number
   ret i32 %bits
