@@ -8,6 +8,7 @@ import (
 
 var (
 	fuseRewrite          = stage.Rewrite("fuse-compare")
+	shiftMaskRewrite     = stage.Rewrite("drop-shift-mask")
 	extendingLoadRewrite = stage.Rewrite("extending-load")
 )
 
@@ -137,6 +138,18 @@ func Operands(v *ir.Value) (x, y *ir.Value) {
 	return x, y
 }
 
+// ShiftAmount is the register for the count of a shift, on a target that takes it modulo the width.
+func (s *Selector) ShiftAmount(v *ir.Value) mir.Reg {
+	mask := uint64(v.Type.Bits - 1)
+	if v.Op == ir.OpZExt && v.Args[0].Type == ir.I32 && s.Allows(shiftMaskRewrite) {
+		v = v.Args[0]
+	}
+	if v.Op == ir.OpAnd && v.Args[1].Op == ir.OpInt && v.Args[1].Bits&mask == mask && s.Allows(shiftMaskRewrite) {
+		v = v.Args[0]
+	}
+	return s.Use(v)
+}
+
 // Compare is a condition, as a compare of two values.
 type Compare struct {
 	Pred ir.Pred
@@ -154,6 +167,11 @@ var falseValue = ir.Bool(false)
 
 // Swapped is the same condition with the operands in the other order.
 func (c Compare) Swapped() Compare { return Compare{c.Pred.Swapped(), c.Y, c.X, c.Sole} }
+
+// IsMaskTest reports whether a condition asks if an and, which nothing else needs, gives zero.
+func (s *Selector) IsMaskTest(c Compare) bool {
+	return c.Pred.IsEquality() && c.Y.IsZero() && c.Sole && s.IsPart(c.X, ir.OpAnd)
+}
 
 // Condition is the compare that a branch or a select makes in place of testing an i1.
 func (s *Selector) Condition(cond *ir.Value) Compare {

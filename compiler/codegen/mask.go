@@ -1,6 +1,12 @@
 package codegen
 
-import "slices"
+import (
+	"slices"
+
+	"misfold/compiler/ir"
+)
+
+var mergeShufflesRewrite = stage.Rewrite("merge-shuffles")
 
 // Mask is the mask of a shuffle of two 16-byte vectors. A lane of -1 may hold anything.
 type Mask []int
@@ -82,4 +88,42 @@ func (m Mask) After(inner Mask) Mask {
 		}
 	}
 	return merged
+}
+
+// Table is a mask of bytes as a constant, with -1 for each byte that does not come from the first operand.
+func (m Mask) Table() *ir.Value {
+	table := make([]*ir.Value, len(m))
+	for i, from := range m {
+		if from >= len(m) {
+			from = -1
+		}
+		table[i] = ir.ConstInt(ir.I8, int64(from))
+	}
+	return ir.Aggregate(ir.Vector(len(m), ir.I8), table)
+}
+
+// MergeShuffles looks through shuffles of the one operand, whatever their lanes, while the result is done well.
+// The mask is of bytes, and if it is unary both operands are one.
+func (s *Selector) MergeShuffles(v *ir.Value) (x, y *ir.Value, m Mask) {
+	x, y, m = v.Args[0], v.Args[1], Mask(v.Indices()).Bytes()
+	for range 8 { // a bound keeps long chains linear
+		inner := x
+		for inner.Op == ir.OpBitCast {
+			inner = inner.Args[0]
+		}
+		if !m.IsUnary() || inner.Op != ir.OpShuffleVector {
+			break
+		}
+		merged := m.After(Mask(inner.Indices()).Bytes())
+		if merged == nil || s.target.Rules.CostlyShuffle(merged) || !s.Allows(mergeShufflesRewrite) {
+			break
+		}
+		if x, y, m = inner.Args[0], inner.Args[1], merged; m.Swapped().IsUnary() {
+			x, m = y, m.Swapped()
+		}
+	}
+	if m.IsUnary() {
+		y = x
+	}
+	return x, y, m
 }

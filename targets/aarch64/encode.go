@@ -154,7 +154,7 @@ func (e encoder) choose(in *mir.Inst) {
 	e.put(opcode|uint32(cond)<<12, in.Dst, in.Src[1], in.Src[0])
 }
 
-// The Cond of a jump is a test. For tbz and tbnz, Y is the integer register whose number is the bit's, modulo 32.
+// branch makes jumps whose Cond is a test. For tbz and tbnz, the number of Y is that of the bit, modulo 32.
 func (e encoder) branch(in *mir.Inst) {
 	j := codegen.Jump{Cond: in.Cond, X: in.Src[2]}
 	switch in.Cond & howMask {

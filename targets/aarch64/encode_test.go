@@ -350,7 +350,7 @@ func (s suite) jumps() {
 	jump(codegen.Jump{Always: true}, 0, -1<<27, "b #%d", -1<<27)
 	for _, distance := range []int64{-1 << 15, 4, 1<<15 - 4} {
 		jump(codegen.Jump{Cond: ls}, 0, distance, "b.ls #%d", distance)
-		jump(codegen.Jump{Cond: byZero | eq, X: x8}, 0, distance, "cbz w8, #%d", distance)
+		jump(codegen.Jump{Cond: byZero, X: x8}, 0, distance, "cbz w8, #%d", distance)
 		jump(codegen.Jump{Cond: byZero | ne | on64Bits, X: x8}, 0, distance, "cbnz x8, #%d", distance)
 		jump(codegen.Jump{Cond: byBit | ne | on64Bits, X: x8, Y: x0 + 31}, 0, distance, "tbnz x8, #63, #%d", distance)
 	}

@@ -22,11 +22,6 @@ var conditions = [...]uint8{
 	ir.FUNE: ne, ir.FUGT: hi, ir.FUGE: pl, ir.FULT: lt, ir.FULE: le, ir.FUNO: vs,
 }
 
-// isMaskTest reports whether a condition asks if an and, which nothing else needs, gives zero.
-func (s selector) isMaskTest(c codegen.Compare) bool {
-	return c.Pred.IsEquality() && c.Y.IsZero() && c.Sole && s.IsPart(c.X, ir.OpAnd)
-}
-
 // test makes an instruction that tests a condition on its last two operands.
 func (s selector) test(op mir.Op, c codegen.Compare) mir.Inst {
 	if c.Sole && !c.Pred.IsFloat() && s.foldsBetter(c.X, c.Y, arithmetic) {
@@ -39,7 +34,7 @@ func (s selector) test(op mir.Op, c codegen.Compare) mir.Inst {
 		if in.Cond |= byFcmp; !c.Y.IsZero() {
 			in.Src[3] = s.Use(c.Y)
 		}
-	case s.isMaskTest(c) && s.Allows(testRewrite):
+	case s.IsMaskTest(c) && s.Allows(testRewrite):
 		in.Cond |= byAnds
 		c.X, c.Y = codegen.Operands(c.X)
 		if in.Imm, isImmediate = pattern(c.Y, size); !isImmediate {
@@ -73,7 +68,7 @@ func (s selector) testedBit(c codegen.Compare) (x *ir.Value, position int, cond 
 		return c.X, sign, ne
 	case c.Pred == ir.SGT && isAllOnes(c.Y), c.Pred == ir.SGE && c.Y.IsZero():
 		return c.X, sign, eq
-	case s.isMaskTest(c) && c.X.Args[1].Op == ir.OpInt && bits.OnesCount64(c.X.Args[1].Bits) == 1:
+	case s.IsMaskTest(c) && c.X.Args[1].Op == ir.OpInt && bits.OnesCount64(c.X.Args[1].Bits) == 1:
 		return c.X.Args[0], bits.TrailingZeros64(c.X.Args[1].Bits), conditions[c.Pred]
 	}
 	return nil, 0, 0

@@ -16,7 +16,6 @@ var (
 	invertRewrite      = stage.Rewrite("inverted-operand")
 	bitfieldRewrite    = stage.Rewrite("bitfield")
 	insertRewrite      = stage.Rewrite("bitfield-insert")
-	shiftMaskRewrite   = stage.Rewrite("drop-shift-mask")
 	freeZextRewrite    = stage.Rewrite("free-zext")
 )
 
@@ -236,7 +235,7 @@ func (s selector) shift(v *ir.Value) mir.Reg {
 	x, size, all := v.Args[0], s.SizeOf(v.Type), v.Type.Bits
 	amount, ok := constantShift(v)
 	if !ok {
-		return s.integer(lslv+mir.Op(v.Op-ir.OpShl), size, 0, s.Use(x), s.amount(v.Args[1]))
+		return s.integer(lslv+mir.Op(v.Op-ir.OpShl), size, 0, s.Use(x), s.ShiftAmount(v.Args[1]))
 	}
 	if v.Op == ir.OpShl {
 		f := s.asField(x)
@@ -254,27 +253,15 @@ func (s selector) shift(v *ir.Value) mir.Reg {
 	return s.integer(extractor(v.Op == ir.OpAShr), size, fields((amount-up)&(all-1), all-1-up), s.Use(x))
 }
 
-// amount is the register for the count of a shift, which takes it modulo the width.
-func (s selector) amount(v *ir.Value) mir.Reg {
-	mask := uint64(v.Type.Bits - 1)
-	if v.Op == ir.OpZExt && v.Args[0].Type == ir.I32 && s.Allows(shiftMaskRewrite) {
-		v = v.Args[0]
-	}
-	if v.Op == ir.OpAnd && v.Args[1].Op == ir.OpInt && v.Args[1].Bits&mask == mask && s.Allows(shiftMaskRewrite) {
-		v = v.Args[0]
-	}
-	return s.Use(v)
-}
-
 // funnel selects fshl or fshr: a rotation, or by a constant.
 func (s selector) funnel(id ir.Intrinsic, high, low, count *ir.Value) mir.Reg {
 	size, mask := s.SizeOf(high.Type), int64(high.Type.Bits-1)
 	n, isConstant := codegen.Immediate(count)
 	switch {
 	case !isConstant && id == ir.FShl:
-		return s.integer(rorv, size, 0, s.Use(high), s.integer(sub, size, 0, zr, s.amount(count)))
+		return s.integer(rorv, size, 0, s.Use(high), s.integer(sub, size, 0, zr, s.ShiftAmount(count)))
 	case !isConstant:
-		return s.integer(rorv, size, 0, s.Use(high), s.amount(count))
+		return s.integer(rorv, size, 0, s.Use(high), s.ShiftAmount(count))
 	case id == ir.FShr:
 		return s.integer(extr, size, n&mask, s.Use(high), s.Use(low))
 	case n&mask == 0:

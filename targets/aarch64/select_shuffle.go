@@ -91,7 +91,10 @@ func movesHighHalf(m codegen.Mask) bool {
 }
 
 func (s selector) shuffle(v *ir.Value) mir.Reg {
-	x, y, m := v.Args[0], v.Args[1], codegen.Mask(v.Indices()).Bytes()
+	x, y, m := s.MergeShuffles(v)
+	if m.Matches(func(i int) int { return i }) {
+		return s.Use(x)
+	}
 	p, swapped, ok := permute(m)
 	if !ok || !s.Allows(permuteRewrite) {
 		return s.lookUp(x, y, m)
@@ -114,16 +117,9 @@ func (s selector) shuffle(v *ir.Value) mir.Reg {
 
 // lookUp does any shuffle. An index out of range makes tbl give zero, and tbx keep what it has.
 func (s selector) lookUp(x, y *ir.Value, m codegen.Mask) mir.Reg {
-	indices := func(m codegen.Mask) mir.Reg {
-		bytes := make([]*ir.Value, len(m))
-		for i, from := range m {
-			bytes[i] = ir.ConstInt(ir.I8, int64(from))
-		}
-		return s.Use(ir.Aggregate(ir.Vector(len(m), ir.I8), bytes))
-	}
-	r := s.lanewise(tbl, 1, s.Use(x), indices(m))
+	r := s.lanewise(tbl, 1, s.Use(x), s.Use(m.Table()))
 	if m.IsUnary() || y.IsZero() {
 		return r
 	}
-	return s.lanewise(tbx, 1, r, s.Use(y), indices(m.Swapped()))
+	return s.lanewise(tbx, 1, r, s.Use(y), s.Use(m.Swapped().Table()))
 }

@@ -107,3 +107,13 @@ define <2 x double> @across_call(<2 x double> %x, double %y) {
   %r = insertelement <2 x double> %x, double %z, i32 0
   ret <2 x double> %r
 }
+
+; fires: codegen/merge-shuffles
+; has: rev64 v0.4s
+; not: ext v
+define <2 x i64> @chain_through_cast(<4 x float> %x) {
+  %a = shufflevector <4 x float> %x, <4 x float> poison, <4 x i32> <i32 3, i32 2, i32 1, i32 0>
+  %b = bitcast <4 x float> %a to <2 x i64>
+  %r = shufflevector <2 x i64> %b, <2 x i64> poison, <2 x i32> <i32 1, i32 0>
+  ret <2 x i64> %r
+}

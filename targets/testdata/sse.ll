@@ -1,6 +1,6 @@
 ; targets: x86_64
 
-; fires: x86_64/merge-shuffles
+; fires: codegen/merge-shuffles
 ; has: pshufd xmm0, xmm0, 0xb1
 define <2 x i64> @chain(<4 x float> %x) {
   %a = shufflevector <4 x float> %x, <4 x float> poison, <4 x i32> <i32 3, i32 2, i32 1, i32 0>
@@ -9,7 +9,7 @@ define <2 x i64> @chain(<4 x float> %x) {
   ret <2 x i64> %r
 }
 
-; holds: x86_64/merge-shuffles
+; holds: codegen/merge-shuffles
 define <16 x i8> @costly_chain(<4 x i32> %x, <4 x i32> %y) {
   %a = shufflevector <4 x i32> %x, <4 x i32> %y, <4 x i32> <i32 0, i32 4, i32 1, i32 5>
   %b = bitcast <4 x i32> %a to <16 x i8>

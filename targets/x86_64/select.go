@@ -13,7 +13,6 @@ var (
 	inMemoryRewrite     = stage.Rewrite("operate-in-memory")
 	freeZextRewrite     = stage.Rewrite("free-zext")
 	subtractFlagRewrite = stage.Rewrite("subtract-flag")
-	maskRewrite         = stage.Rewrite("drop-shift-mask")
 )
 
 // selector leaves junk above an i32, except where codegen.IsZeroExtended says otherwise.
@@ -246,13 +245,7 @@ func (s selector) shift(op mir.Op, x, amount *ir.Value) mir.Reg {
 	in := mir.Inst{Op: op, Size: s.SizeOf(x.Type), Src: mir.Srcs(s.Use(x))}
 	mask := uint64(x.Type.Bits - 1)
 	if amount.Op != ir.OpInt {
-		if amount.Op == ir.OpZExt && amount.Args[0].Type == ir.I32 && s.Allows(maskRewrite) {
-			amount = amount.Args[0]
-		}
-		if amount.Op == ir.OpAnd && amount.Args[1].Op == ir.OpInt && amount.Args[1].Bits&mask == mask && s.Allows(maskRewrite) {
-			amount = amount.Args[0]
-		}
-		in.Src[1] = s.CopyTo(rcx, s.Use(amount), 4)
+		in.Src[1] = s.CopyTo(rcx, s.ShiftAmount(amount), 4)
 	} else if in.Imm = int64(amount.Bits & mask); op == shl && in.Imm == 1 {
 		in.Op, in.Src[1], in.Imm = sum, in.Src[0], 0
 	} else if op == shl && in.Imm <= 3 && !x.HasOneUse() && s.Allows(leaRewrite) {

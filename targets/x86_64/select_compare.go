@@ -30,7 +30,7 @@ func (s selector) compare(op mir.Op, c codegen.Compare) mir.Inst {
 		c = c.Swapped()
 	}
 	in := mir.Inst{Op: op, Size: s.SizeOf(c.X.Type), Cond: conditions[c.Pred]}
-	if c.Pred.IsEquality() && c.Y.IsZero() && c.Sole && s.IsPart(c.X, ir.OpAnd) && s.Allows(testRewrite) {
+	if s.IsMaskTest(c) && s.Allows(testRewrite) {
 		in.Cond |= byTest
 		c.X, c.Y = codegen.Operands(c.X)
 	}

@@ -9,9 +9,8 @@ import (
 )
 
 var (
-	mergeShufflesRewrite = stage.Rewrite("merge-shuffles")
-	shuffleByImmRewrite  = stage.Rewrite("shuffle-without-table")
-	scalarSplatRewrite   = stage.Rewrite("splat-scalar")
+	shuffleByImmRewrite = stage.Rewrite("shuffle-without-table")
+	scalarSplatRewrite  = stage.Rewrite("splat-scalar")
 )
 
 // shuffleStep is an instruction that does a shuffle with no table of bytes.
@@ -117,7 +116,7 @@ func planDwords(lanes []int) (shuffleStep, bool) {
 func isCostly(m codegen.Mask) bool { return !m.IsUnary() && planShuffle(m) == nil }
 
 func (s selector) shuffle(v *ir.Value) mir.Reg {
-	x, y, m := s.mergeShuffles(v)
+	x, y, m := s.MergeShuffles(v)
 	var first, second mir.Reg
 	if x.Op == ir.OpInsertElement && x.Args[2].IsZero() && slices.Max(m) < 16/x.Type.Len &&
 		s.Allows(scalarSplatRewrite) {
@@ -148,39 +147,8 @@ func (s selector) shuffle(v *ir.Value) mir.Reg {
 	return first
 }
 
-// mergeShuffles looks through shuffles of the one operand, whatever their lanes, while the result is done well.
-func (s selector) mergeShuffles(v *ir.Value) (x, y *ir.Value, m codegen.Mask) {
-	x, y, m = v.Args[0], v.Args[1], codegen.Mask(v.Indices()).Bytes()
-	for range 8 { // a bound keeps long chains linear
-		inner := x
-		for inner.Op == ir.OpBitCast {
-			inner = inner.Args[0]
-		}
-		if !m.IsUnary() || inner.Op != ir.OpShuffleVector {
-			break
-		}
-		merged := m.After(codegen.Mask(inner.Indices()).Bytes())
-		if merged == nil || isCostly(merged) || !s.Allows(mergeShufflesRewrite) {
-			break
-		}
-		if x, y, m = inner.Args[0], inner.Args[1], merged; m.Swapped().IsUnary() {
-			x, m = y, m.Swapped()
-		}
-	}
-	return x, y, m
-}
-
 func (s selector) shuffleByTable(x, y mir.Reg, m codegen.Mask) mir.Reg {
-	pick := func(from mir.Reg, m codegen.Mask) mir.Reg {
-		table := make([]*ir.Value, len(m))
-		for i, b := range m {
-			if b >= 16 {
-				b = -1 // which gives zero
-			}
-			table[i] = ir.ConstInt(ir.I8, int64(b))
-		}
-		return s.apply(pshufb, from, s.Use(ir.Aggregate(bytesType, table)), 0)
-	}
+	pick := func(from mir.Reg, m codegen.Mask) mir.Reg { return s.apply(pshufb, from, s.Use(m.Table()), 0) }
 	if m.IsUnary() {
 		return pick(x, m)
 	}
