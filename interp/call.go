@@ -99,7 +99,8 @@ func (m *machine) resolveCallee(c *call, pointer Value) (name string) {
 	through, at := m.target(pointer, "a callee")
 	o := through.root
 	if allowed := v.Meta("callees"); allowed != nil && !slices.ContainsFunc(allowed.Ops, func(op *ir.Metadata) bool {
-		return op != nil && op.Value != nil && op.Value.Global() != nil && op.Value.Global().Name == o.Global
+		return op != nil && op.Value != nil && op.Value.Global() != nil && o.Kind == CodeObject && o.origin.Op == ir.OpGlobal &&
+			op.Value.Global().ID == o.origin.Global().ID
 	}) {
 		undefined("!callees does not hold")
 	}

@@ -49,9 +49,9 @@ func (m *Module) cloneOnly(keep func(*Global) bool) *Module {
 
 // Import copies into m the globals of another module, under the names that rename gives, and returns
 // the copies by their old IDs. A declaration whose name and type m already has is not added again.
-// Named metadata is left behind.
+// Named metadata is left behind, and so is !callees, which holds globals by their old IDs.
 func (m *Module) Import(from *Module, rename func(*Global) string) []*Global {
-	c := cloner{globals: make([]*Global, from.numGlobals)}
+	c := cloner{globals: make([]*Global, from.numGlobals), renumbers: true}
 	for g := range from.All() {
 		name := rename(g)
 		if own := m.Lookup(name); own != nil && g.IsDeclaration() && own.ValueType == g.ValueType {
@@ -64,7 +64,35 @@ func (m *Module) Import(from *Module, rename func(*Global) string) []*Global {
 	return c.globals
 }
 
+// Divide gives a module of its own to each group of globals, with all that the group mentions, as Import would.
+// Unlike Extract, its cost for a group does not grow with the size of m.
+func (m *Module) Divide(groups [][]*Global, rename func(*Global) string) []*Module {
+	parts := make([]*Module, len(groups))
+	c := cloner{globals: make([]*Global, m.numGlobals), renumbers: true}
+	for i, group := range groups {
+		part := NewModule()
+		part.Triple, part.Layout = m.Triple, m.Layout
+		reach := func(g *Global) {
+			if twin := c.globals[g.ID]; twin == nil || twin.Module != part {
+				c.declare(part, g, rename(g))
+			}
+		}
+		c.fresh = c.fresh[:0]
+		for _, g := range group {
+			reach(g)
+		}
+		for next := 0; next < len(c.fresh); next++ {
+			c.fresh[next].References(reach)
+		}
+		c.defineAll(m)
+		parts[i] = part
+	}
+	return parts
+}
+
 type cloner struct {
+	renumbers bool // the copies of globals get other IDs
+
 	globals []*Global  // by old ID
 	fresh   []*Global  // the old globals that were declared anew
 	blocks  [][]*Block // by the old IDs of function and block
@@ -88,7 +116,9 @@ func (c *cloner) declare(to *Module, old *Global, name string) {
 
 func (c *cloner) defineAll(from *Module) {
 	// Blocks come first, since a blockaddress can name one of any function.
-	c.blocks = make([][]*Block, from.numGlobals)
+	if c.blocks == nil {
+		c.blocks = make([][]*Block, from.numGlobals)
+	}
 	for _, old := range c.fresh {
 		if old.Func != nil {
 			c.blocks[old.ID] = cloneBlocks(c.globals[old.ID].Func, old.Func)
@@ -149,6 +179,9 @@ func (c *cloner) body(f, old *Func) {
 		twin := c.values[v.ID]
 		for _, arg := range v.Args {
 			twin.AddArg(c.operand(old, arg))
+		}
+		if c.renumbers && v.Meta("callees") != nil {
+			twin.SetMeta("callees", nil)
 		}
 		if len(v.Records()) > 0 {
 			twin.SetRecords(MapRecords(v.Records(), func(local *Value) *Value { return c.weakOperand(old, local) }))

@@ -37,7 +37,10 @@ func prefix(members []int, member int) string {
 	return "m" + strconv.Itoa(member) + "$"
 }
 
-var prefixed = regexp.MustCompile(`(?:Running pass|In function)[^\n]*\bm(\d+)\$`)
+var (
+	ownPrefix = regexp.MustCompile(`^m\d+\$`)
+	prefixed  = regexp.MustCompile(`(?:Running pass|In function)[^\n]*\bm(\d+)\$`)
+)
 
 func (b *batch) runAll(ctx context.Context) {
 	var groups [][]int
@@ -149,20 +152,15 @@ func unmerge(merged *ir.Module, members []int) []*ir.Module {
 	if len(members) == 1 {
 		return []*ir.Module{merged}
 	}
-	roots := map[string][]*ir.Global{}
+	prefixOf := func(g *ir.Global) string { return ownPrefix.FindString(g.Name) }
+	byPrefix := map[string][]*ir.Global{}
 	for g := range merged.All() {
-		own := g.Name[:strings.IndexByte(g.Name, '$')+1]
-		roots[own] = append(roots[own], g)
+		byPrefix[prefixOf(g)] = append(byPrefix[prefixOf(g)], g)
 	}
-	parts := make([]*ir.Module, len(members))
+	groups := make([][]*ir.Global, len(members))
 	for i, member := range members {
-		own := prefix(members, member)
-		parts[i] = merged.Extract(roots[own]...)
-		for g := range parts[i].All() {
-			if name, ok := strings.CutPrefix(g.Name, own); ok {
-				parts[i].Rename(g, name)
-			}
-		}
+		groups[i] = byPrefix[prefix(members, member)]
 	}
-	return parts
+	// A group's own globals come first, so any that opt has made it share with another keep clear of their names.
+	return merged.Divide(groups, func(g *ir.Global) string { return g.Name[len(prefixOf(g)):] })
 }

@@ -53,6 +53,7 @@ func execute[Grammar any](grammar *Grammar, name, description string, args []str
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}
+	collectSeldom()
 	parser := kong.Must(grammar, kong.Name(name), kong.Description(description), kong.WithHyphenPrefixedParameters(true),
 		kong.Vars{"version": "misfold " + builtin.Version()}, kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))
 	command, err := parser.Parse(withDoubleDashes(parser.Model.Node, args))
@@ -67,6 +68,17 @@ func execute[Grammar any](grammar *Grammar, name, description string, args []str
 	fmt.Fprintln(os.Stderr, err)
 	return int(badUsage)
 }
+
+// collectSeldom trades some memory for time. Every command makes short-lived garbage fast while it keeps
+// little, so by default the collector would take a third of the CPU.
+func collectSeldom() {
+	if os.Getenv("GOGC") == "" {
+		ballast = make([]byte, 48<<20)
+	}
+}
+
+// ballast counts as live heap, and so puts off collections, but it is never touched and takes no memory.
+var ballast []byte //nolint:unused // it only has to exist
 
 // withDoubleDashes lets long flags be spelled as LLVM's tools spell them: -passes=gvn.
 func withDoubleDashes(command *kong.Node, args []string) (respelled []string) {
