@@ -6,13 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"misfold/compiler/ir"
 	"misfold/compiler/ir/verify"
 	"misfold/compiler/opt"
 	"misfold/compiler/opt/pass"
+	"misfold/fuzz/claims"
 	"misfold/fuzz/oracle"
+	"misfold/interp/refine"
 )
 
 // Optimizer is the built-in optimiser.
@@ -35,7 +38,11 @@ func (Optimizer) Passes(_ context.Context, pipeline string) (oracle.Passes, erro
 
 // PassesFromFile is Passes for what a finding asks for, unless the user has a pipeline of their own.
 func (o Optimizer) PassesFromFile(ctx context.Context, own string, asked oracle.Passes) (oracle.Passes, error) {
-	return o.Passes(ctx, cmp.Or(own, asked.Pipeline))
+	passes, err := o.Passes(ctx, cmp.Or(own, asked.Pipeline))
+	if slices.Contains(asked.Flags, CheckAnalyses) {
+		passes.Flags = []string{CheckAnalyses}
+	}
+	return passes, err
 }
 
 // Survey is -O2.
@@ -79,19 +86,34 @@ func (o Optimizer) Optimize(ctx context.Context, batch []*ir.Module, passes orac
 			if err := errors.Join(badPipeline, pipeline.Run(r.Module, opt.Options{Door: d})); err != nil {
 				return r, err
 			}
-			if r.Unchanged = d.Fired == 0; r.Unchanged {
+			if r.Unchanged = d.Fired == 0; r.Unchanged && passes.Flags == nil {
 				return r, nil
 			}
-			return r, verified(r.Module)
+			return r, verified(r.Module, passes)
 		})
 		results[i], results[i].Err = result, err
 	}
 	return results
 }
 
-func verified(m *ir.Module) error {
+// CheckAnalyses is the optimiser's one flag. It tests what the analyses claim of the result against some runs.
+const CheckAnalyses = "-check-analyses"
+
+func verified(m *ir.Module, passes oracle.Passes) error {
 	if err := verify.Module(m); err != nil {
 		return &oracle.Fault{Kind: oracle.InvalidIR, Message: fmt.Sprint("invalid IR: ", err)}
+	}
+	if !slices.Contains(passes.Flags, CheckAnalyses) {
+		return nil
+	}
+	const runs = 6
+	for f := range m.Definitions() {
+		if f.Linkage.IsLocal() {
+			continue
+		}
+		if broken := claims.Check(f, refine.Inputs(refine.Choice{Count: runs, Plain: true}, f)); broken != nil {
+			return &oracle.Fault{Kind: oracle.Crash, Stage: "analysis", Signature: "a false claim about " + broken.Instr.Op.String(), Message: broken.Error()}
+		}
 	}
 	return nil
 }
@@ -108,7 +130,7 @@ func (o Optimizer) Trace(ctx context.Context, m *ir.Module, passes oracle.Passes
 		return m, pipeline.Run(m, opt.Options{Door: o.door(m, oracle.Limit{}, nil), AfterPass: func(_ *pass.Pass, changed bool) error {
 			if !changed {
 				after <- nil
-			} else if err := verified(m); err != nil {
+			} else if err := verified(m, passes); err != nil {
 				return err
 			} else {
 				after <- m.Clone()
@@ -119,7 +141,7 @@ func (o Optimizer) Trace(ctx context.Context, m *ir.Module, passes oracle.Passes
 	var steps []oracle.Step
 	finished := len(after)
 	for i, p := range pipeline[:min(finished+1, len(pipeline))] {
-		step := oracle.Step{Stage: p.Name, Alone: []string{p.Name}}
+		step := oracle.Step{Stage: p.Name, UpTo: pipeline[:i+1].String(), Alone: []string{p.Name}}
 		if i < finished {
 			left := <-after
 			if left == nil {

@@ -49,6 +49,13 @@ func (o *Oracle) Check(ctx context.Context, plan Plan, batch []Program) ([]Resul
 			return nil, err
 		}
 	}
+	for _, v := range variants {
+		if plan.EachPass && v.result.Verdict != Failed {
+			if err := o.checkEachPass(ctx, plan, v); err != nil {
+				return nil, err
+			}
+		}
+	}
 	for _, target := range plan.Targets {
 		if err := o.checkCodegen(ctx, plan, target, variants); err != nil {
 			return nil, err
@@ -119,7 +126,7 @@ func extract(f *ir.Func) *ir.Func {
 func (v *variant) runSource(plan Plan) {
 	// Emulation is dearer than interpretation, and cannot steer its inputs.
 	const mostToEmulate = 96
-	if plan.Budget > 0 && len(v.targets) > 0 && (len(v.Inputs) == 0 || plan.Optimizer == nil) {
+	if plan.Budget > 0 && (len(v.targets) > 0 || plan.EachPass) && (len(v.Inputs) == 0 || plan.Optimizer == nil) {
 		chosen := refine.Inputs(refine.Choice{Count: min(plan.Budget, mostToEmulate), Plain: true}, v.Entry)
 		v.Inputs = slices.Concat(v.Inputs, chosen)
 	}

@@ -94,6 +94,7 @@ type Compiled struct {
 // Step is one pass of a trace.
 type Step struct {
 	Stage string
+	UpTo  string                     // the pipeline as far as this step; empty if the tool cannot say
 	Alone []string                   // pipelines that may repeat this step by itself, the plainest first
 	After func() (*ir.Module, error) // the module that it left; nil if it failed
 }

@@ -19,6 +19,7 @@ type Plan struct {
 	Host          *Target // gives its triple and layout to the programs of a plan that has no targets; may be nil
 	Plant         string  // the planted bug of the built-in compiler, for the record
 	Limit         Limit   // bisection is of the code generator if there is one, and else of the optimiser
+	EachPass      bool    // verify and compare after every pass, where the optimiser's pipeline can be cut
 	Budget        int     // how many inputs to try beyond a program's own
 }
 
@@ -30,7 +31,7 @@ func (p Plan) OptimizerOnly() Plan {
 
 // CodegenOnly is the plan without its optimiser.
 func (p Plan) CodegenOnly() Plan {
-	p.Optimizer, p.Passes = nil, Passes{}
+	p.Optimizer, p.Passes, p.EachPass = nil, Passes{}, false
 	return p
 }
 

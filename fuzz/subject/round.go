@@ -31,6 +31,13 @@ const (
 // of its mistakes show on one input only.
 const furtherInputs = 24
 
+// One round in so many gets a dearer check, which sees faults that the usual one cannot: the built-in optimiser
+// after every pass, and LLVM on further inputs. Per CPU-second neither finds more.
+const (
+	checkedRounds  = 24
+	searchedRounds = 8
+)
+
 // suspectAfter is how long LLVM may take on a generated program before a hang is suspected.
 // The suspicion is then tested with the whole timeout.
 const suspectAfter = time.Second
@@ -65,6 +72,15 @@ func (s *Subject) Vary(ctx context.Context, rng *rand.Rand) (round Round, err er
 		}
 	}
 	s.size(&round)
+	for i := range round.Plans {
+		switch plan := &round.Plans[i]; {
+		case plan.Optimizer == nil:
+		case IsBuiltin(plan.Optimizer) && rng.IntN(checkedRounds) == 0:
+			checkEachPass(plan)
+		case isLLVM(plan.Optimizer) && rng.IntN(searchedRounds) == 0:
+			plan.Budget = furtherInputs
+		}
+	}
 	return round, err
 }
 
@@ -113,7 +129,7 @@ func (s *Subject) size(round *Round) {
 			round.Config.Hint, _, _ = strings.Cut(strings.TrimRight(last, ")"), "<")
 		}
 		if isLLVM(plan.Optimizer) {
-			round.Config.LLVM, round.Programs, plan.Budget = s.optimizer.Major(), pipelineRound, furtherInputs
+			round.Config.LLVM, round.Programs = s.optimizer.Major(), pipelineRound
 			if plan.Limit.Time = suspectAfter; round.Config.Hint != "" {
 				round.Programs = passRound
 			}

@@ -23,6 +23,7 @@ type Choice struct {
 	Passes   string // a pipeline, or RandomPasses
 	Targets  string // names with commas between them, or NoTargets
 	Plant    string
+	EachPass bool // always use the checking mode of the built-in optimiser
 	Timeout  time.Duration
 }
 
@@ -71,6 +72,8 @@ func Open(ctx context.Context, choice Choice) (s *Subject, err error) {
 		return nil, errors.New("--timeout must be a millisecond or more")
 	case choice.Plant != "" && choice.Opt != builtin.Compiler && choice.LLC != builtin.Compiler:
 		return nil, errors.New("--plant needs the built-in compiler")
+	case choice.EachPass && choice.Opt != builtin.Compiler:
+		return nil, errors.New("--check-each needs the built-in optimiser")
 	case choice.Opt == "" && choice.Targets == NoTargets:
 		return nil, errors.New("--llc with --targets none leaves nothing to test")
 	case choice.Opt == "" && choice.Passes != "":
@@ -112,12 +115,18 @@ func (s *Subject) openOptimizer(ctx context.Context, command string) (err error)
 func (s *Subject) plan(passes oracle.Passes, targets []*oracle.Target) oracle.Plan {
 	plan := oracle.Plan{Passes: passes, Targets: targets, Plant: s.choice.Plant}
 	if passes.Pipeline != "" {
-		plan.Optimizer = s.optimizer
+		if plan.Optimizer = s.optimizer; s.choice.EachPass {
+			checkEachPass(&plan)
+		}
 	}
 	if len(targets) > 0 {
 		plan.CodeGenerator = s.codegen
 	}
 	return plan
+}
+
+func checkEachPass(plan *oracle.Plan) {
+	plan.EachPass, plan.Passes.Flags = true, []string{builtin.CheckAnalyses}
 }
 
 // Survey is the plans under which to check a given module: one if the user left nothing open.

@@ -18,8 +18,11 @@ import (
 // Blame names the guilty stage of an isolated failure, and the cause that tells its fault from others there.
 // The pass is the one that Isolate found.
 func (t Triage) Blame(ctx context.Context, f *oracle.Failure, pass string) (stage, cause string, err error) {
-	if f.Fault != nil {
-		return cmp.Or(pass, f.Fault.Stage, wholeStage(f)), f.Fault.Signature, nil
+	switch {
+	case f.Kind == oracle.InvalidIR: // the stage that complains is the verifier
+		return cmp.Or(pass, wholeStage(f)), f.Fault.Signature, nil
+	case f.Fault != nil:
+		return cmp.Or(f.Fault.Stage, pass, wholeStage(f)), f.Fault.Signature, nil
 	}
 	rewrite, err := t.guiltyRewrite(ctx, f)
 	stage = cmp.Or(rewrite.Stage, pass, wholeStage(f))

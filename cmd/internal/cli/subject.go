@@ -19,17 +19,18 @@ import (
 
 // subjectFlags say what is under test. The commands that test a compiler share them.
 type subjectFlags struct {
-	Opt     string        `placeholder:"CMD" help:"Test this opt, as in 'opt-19 -passes=gvn', or builtin. What it leaves open is varied."`
-	LLC     string        `name:"llc" placeholder:"CMD" help:"Test this llc, as in 'llc -O2 -mtriple=aarch64-linux-gnu', or builtin."`
-	Passes  string        `placeholder:"LIST" help:"Run these passes; random draws short pipelines in a hunt."`
-	Targets string        `placeholder:"LIST" help:"Compile for these targets; none tests the optimiser alone."`
-	Plant   string        `placeholder:"NAME" help:"Switch on a planted bug in the built-in compiler."`
-	Timeout time.Duration `default:"10s" help:"The CPU time that one run of a compiler may take."`
-	Jobs    int           `short:"j" placeholder:"N" help:"Use this many workers; by default one for each core."`
+	Opt       string        `placeholder:"CMD" help:"Test this opt, as in 'opt-19 -passes=gvn', or builtin. What it leaves open is varied."`
+	LLC       string        `name:"llc" placeholder:"CMD" help:"Test this llc, as in 'llc -O2 -mtriple=aarch64-linux-gnu', or builtin."`
+	Passes    string        `placeholder:"LIST" help:"Run these passes; random draws short pipelines in a hunt."`
+	Targets   string        `placeholder:"LIST" help:"Compile for these targets; none tests the optimiser alone."`
+	Plant     string        `placeholder:"NAME" help:"Switch on a planted bug in the built-in compiler."`
+	CheckEach bool          `help:"Verify, compare and test the analyses after every built-in pass, on every program."`
+	Timeout   time.Duration `default:"10s" help:"The CPU time that one run of a compiler may take."`
+	Jobs      int           `short:"j" placeholder:"N" help:"Use this many workers; by default one for each core."`
 }
 
 func (f subjectFlags) choice() subject.Choice {
-	return subject.Choice{Opt: f.Opt, LLC: f.LLC, Passes: f.Passes, Targets: f.Targets, Plant: f.Plant, Timeout: f.Timeout}
+	return subject.Choice{Opt: f.Opt, LLC: f.LLC, Passes: f.Passes, Targets: f.Targets, Plant: f.Plant, EachPass: f.CheckEach, Timeout: f.Timeout}
 }
 
 func (f subjectFlags) workers() (int, error) {

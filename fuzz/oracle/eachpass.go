@@ -1,0 +1,39 @@
+package oracle
+
+import (
+	"context"
+
+	"misfold/interp/refine"
+)
+
+// checkEachPass looks for a mistake that a later pass would hide. If the module is wrong after some pass,
+// the program is checked again with the pipeline cut there, so that the failure is one like any other.
+func (o *Oracle) checkEachPass(ctx context.Context, plan Plan, v *variant) error {
+	steps, err := plan.Optimizer.Trace(ctx, v.Module, plan.Passes, plan.Limit)
+	if err != nil {
+		return v.settle(plan.OptimizerOnly(), err)
+	}
+	for _, step := range steps {
+		if step.UpTo == "" || step.After != nil && !v.isRefutedBy(step) {
+			continue
+		}
+		cut := plan.OptimizerOnly()
+		cut.Passes.Pipeline, cut.EachPass, cut.Host = step.UpTo, false, nil
+		results, err := o.Check(ctx, cut, []Program{v.Program})
+		if err == nil {
+			v.result.Merge(results[0])
+		}
+		return err
+	}
+	return nil
+}
+
+func (v *variant) isRefutedBy(step Step) bool {
+	after, err := step.After()
+	if err != nil {
+		return false
+	}
+	entry, err := counterpart(v.Entry, after)
+	options := refine.Options{Inputs: v.Inputs, Outcomes: v.outcomes}
+	return err == nil && refine.Check(v.source, refine.SideOf(entry), options).Verdict == refine.Violated
+}
