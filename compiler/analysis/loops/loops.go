@@ -11,12 +11,10 @@ import (
 
 // Loop is one natural loop.
 type Loop struct {
-	Header   *ir.Block
-	Blocks   []*ir.Block // each after its predecessors, back edges aside; those of an inner loop stay together
-	Parent   *Loop
-	Children []*Loop
-	Depth    int // 1 for an outermost loop
-	Height   int // 1 for an innermost loop
+	Header *ir.Block
+	Blocks []*ir.Block // each after its predecessors, back edges aside; those of an inner loop stay together
+	Parent *Loop
+	Height int // 1 for an innermost loop
 
 	forest      *Forest
 	first, size int // the positions of its blocks
@@ -44,12 +42,6 @@ func Find(f *ir.Func, dom *ir.DomTree) *Forest {
 				forest.innermost = make([]*Loop, f.NumBlocks())
 			}
 			forest.grow(header, latches, dom)
-		}
-	}
-	for _, l := range slices.Backward(forest.All) {
-		if l.Depth = 1; l.Parent != nil {
-			l.Depth += l.Parent.Depth
-			l.Parent.Children = append(l.Parent.Children, l)
 		}
 	}
 	if forest.All != nil {
@@ -111,14 +103,6 @@ func (f *Forest) Of(b *ir.Block) *Loop {
 		return f.innermost[b.ID]
 	}
 	return nil
-}
-
-// Depth counts the loops that hold b.
-func (f *Forest) Depth(b *ir.Block) int {
-	if l := f.Of(b); l != nil {
-		return l.Depth
-	}
-	return 0
 }
 
 // Contains reports whether b is in l or in a loop inside it.

@@ -40,11 +40,11 @@ dead:  br label %body
 				t.Errorf("the loop at %s is of two minds about %s", l.Header.Name, b.Name)
 			}
 		}
-		got = append(got, fmt.Sprintf("%v: depth %d, height %d, preheader %t, latch %s, %d exit",
-			names, l.Depth, l.Height, l.Preheader() != nil, l.Latch().Name, len(l.Exits())))
+		got = append(got, fmt.Sprintf("%v: height %d, preheader %t, latch %s, %d exit",
+			names, l.Height, l.Preheader() != nil, l.Latch().Name, len(l.Exits())))
 	}
-	if want := []string{"[inner body]: depth 2, height 1, preheader false, latch body, 1 exit",
-		"[outer inner body side latch]: depth 1, height 2, preheader true, latch latch, 1 exit"}; !slices.Equal(got, want) {
+	if want := []string{"[inner body]: height 1, preheader false, latch body, 1 exit",
+		"[outer inner body side latch]: height 2, preheader true, latch latch, 1 exit"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

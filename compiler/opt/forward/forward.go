@@ -218,9 +218,6 @@ func (q *Loads) mayReload() bool {
 	return true
 }
 
-// IsJoined reports whether the source is a phi.
-func (s *Source) IsJoined() bool { return s.kind == joined }
-
 // Replace erases the load that was last asked about, and puts the source that was found in its place.
 func (q *Loads) Replace(s *Source) { q.load.Replace(q.build(s, q.load)) }
 

@@ -32,7 +32,7 @@ func runUnroll(c *pass.Context) {
 		nested, changed := false, false
 		for _, l := range simpleLoops(c, unrollCanonical) {
 			cost, ok := copyCost(l.Blocks, maxUnrolledCost)
-			if !ok || len(l.Children) > 0 || cloner.SSA.IsSpent() {
+			if !ok || l.Height > 1 || cloner.SSA.IsSpent() {
 				continue
 			}
 			if trips := l.trips(c, min(maxTrips, maxUnrolledCost/max(cost, 1))); trips > 0 && c.Allows(unrollFully) {

@@ -189,8 +189,8 @@ func (h *hoister) readsLaterWrite(reader *ir.Value) bool {
 	state := m.Before(reader)
 	if reader.Op == ir.OpLoad {
 		state = m.Clobber(state, m.Of(reader))
-		if h.Planted(hoistOverStore) && state.Write != nil && state.Write.Op == ir.OpStore {
-			state = state.Prev
+		for h.Planted(hoistOverStore) && state.Write != nil && state.Write.Op == ir.OpStore {
+			state = m.Clobber(state.Prev, m.Of(reader))
 		}
 	}
 	return !m.Precedes(state, h.branch)
