@@ -85,7 +85,7 @@ func (g *generator) parameter() (*ir.Type, ir.Attrs) {
 	switch {
 	case g.sometimes(ByVal, 30):
 		t := g.aggregateType()
-		return ir.Ptr, ir.Attrs{{Name: ir.ByVal, Type: t}, {Name: ir.AlignAttr, Int: 1 << g.Below(6)}}
+		return ir.Ptr, ir.Attrs{{Name: ir.ByVal, Type: t}, {Name: ir.AlignAttr, Int: 1 << g.Weighted(1, 1, 1, 2, 4, 2)}}
 	case g.sometimes(Memory|Pointers, 30):
 		return ir.Ptr, nil
 	case g.sometimes(Aggregates, 25):

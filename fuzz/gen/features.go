@@ -71,7 +71,7 @@ var featureTable = [...]struct {
 	{"memory", 50}, {"pointers", 40}, {"mixed-sizes", 25}, {"memory-intrinsics", 30}, {"volatile", 15},
 	{"atomics", 8}, {"lifetimes", 20},
 	{"large-frames", 6}, {"strings", 5},
-	{"helpers", 30}, {"many-arguments", 35}, {"byval", 30}, {"varargs", 15}, {"indirection", 25},
+	{"helpers", 30}, {"many-arguments", 35}, {"byval", 40}, {"varargs", 15}, {"indirection", 25},
 	{"conventions", 25}, {"observers", 15}, {"exceptions", 1}, {"target-intrinsics", 3},
 }
 
