@@ -1,18 +1,14 @@
 package cli
 
-import (
-	"os"
-	"runtime"
-	"runtime/debug"
-)
+import "os"
 
-// postponeCollection lets the heap grow to 128 MB before the first garbage collection, since most
-// compilations end sooner. After that the collector is as it was. GOGC, if set, has the last word.
-func postponeCollection() {
-	if os.Getenv("GOGC") != "" {
-		return
+// collectSeldom trades some memory for time. Every command makes short-lived garbage fast while it keeps
+// little, so by default the collector would take a third of the CPU.
+func collectSeldom() {
+	if os.Getenv("GOGC") == "" {
+		ballast = make([]byte, 96<<20)
 	}
-	const percentOfFourMegabytes = 3200
-	usual := debug.SetGCPercent(percentOfFourMegabytes)
-	runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
+
+// ballast counts as live heap, and so puts off collections, but it is never touched and takes no memory.
+var ballast []byte //nolint:unused // it only has to exist

@@ -25,7 +25,6 @@ type compileCommand struct {
 }
 
 func (c *compileCommand) Run() error {
-	postponeCollection()
 	m, err := asm.ReadFile(c.File)
 	if err != nil {
 		return err

@@ -32,7 +32,6 @@ type optCommand struct {
 }
 
 func (c *optCommand) Run() error {
-	postponeCollection()
 	pipeline, err := opt.ParsePipeline(fmt.Sprintf("default<O%d>,%s", c.Level, c.Passes))
 	if err != nil {
 		return err
