@@ -7,6 +7,8 @@ import (
 
 	"misfold/compiler/codegen"
 	"misfold/targets/aarch64"
+	"misfold/targets/mips32r6"
+	"misfold/targets/ppc64"
 	"misfold/targets/riscv64"
 	"misfold/targets/x86_64"
 )
@@ -21,6 +23,9 @@ var entries = []entry{
 	{target: x86_64.Target, spellings: []string{"x86_64", "amd64"}},
 	{target: aarch64.Target, spellings: []string{"aarch64", "arm64"}},
 	{target: riscv64.Target, spellings: []string{"riscv64"}},
+	{target: ppc64.Little, spellings: []string{"powerpc64le", "ppc64le"}},
+	{target: ppc64.Big, spellings: []string{"powerpc64", "ppc64"}, onRequest: true},
+	{target: mips32r6.Target, spellings: []string{"mipsisa32r6"}},
 }
 
 // foreignSystems are the parts of a triple that bring another calling convention or object format.

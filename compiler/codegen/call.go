@@ -10,8 +10,8 @@ import (
 
 var tailCallRewrite = stage.Rewrite("tail-call")
 
-func (s *Selector) assignCall(signature *legalize.Signature) *Assignment {
-	s.args = Assignment{Variadic: signature.Variadic, Locations: s.args.Locations[:0]}
+func (s *Selector) assignCall(signature *legalize.Signature, op mir.Op) *Assignment {
+	s.args = Assignment{Variadic: signature.Variadic, Callee: op == mir.TailCall, Door: s.Door, Locations: s.args.Locations[:0]}
 	s.target.Convention.Arguments(&s.args, signature.Params)
 	return &s.args
 }
@@ -45,7 +45,7 @@ func (s *Selector) tailCall(b *ir.Block) *ir.Value {
 	}
 	needsMemory := func(l Location) bool { return l.Reg == mir.None || l.How == ByAddress || l.Words != nil }
 	if !possible || call.Next != ret || len(ret.Args) > 0 && ret.Args[0] != call || len(signature.Results) > 1 ||
-		s.returnedPointer() != nil || slices.ContainsFunc(s.assignCall(signature).Locations, needsMemory) ||
+		s.returnedPointer() != nil || slices.ContainsFunc(s.assignCall(signature, mir.Call).Locations, needsMemory) ||
 		!s.Allows(tailCallRewrite) {
 		return nil
 	}
@@ -91,7 +91,7 @@ func (s *Selector) call(v *ir.Value, op mir.Op) {
 func (s *Selector) emitCall(in mir.Inst, callee *ir.Global, signature *legalize.Signature, args []mir.Reg) {
 	convention := &s.target.Convention
 	// Placing arguments may call memcpy, which has arguments of its own.
-	assignment := *s.assignCall(signature)
+	assignment := *s.assignCall(signature, in.Op)
 	s.args.Locations = nil
 	area := mir.Address{Origin: mir.Incoming}
 	if in.Op == mir.Call {

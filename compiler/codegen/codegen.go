@@ -93,15 +93,20 @@ func (o Options) door() *door.Door {
 }
 
 func (c *compiler) compile(u *unit, f *legalize.Func, options Options) error {
-	u.current = f.Global
+	u.current, u.asked = f.Global, false
 	s, code := &c.selector, &c.code
 	code.Reset(&u.target.Machine)
 	s.reset(u, f, code, options.Door)
 	s.prepare()
 	s.selectAll()
+	s.frame.UsesSymbols = u.asked
 	code.Arrange()
+	reserved := mir.SetOf(s.frame.base())
+	if u.target.Avoids != nil {
+		reserved |= u.target.Avoids(f.Func)
+	}
 	used, err := c.allocator.Run(code, regalloc.Options{
-		Door: options.Door, Check: options.CheckAllocation, Starve: options.StarveRegisters, Reserved: s.frame.base(),
+		Door: options.Door, Check: options.CheckAllocation, Starve: options.StarveRegisters, Reserved: reserved,
 	})
 	if err != nil {
 		return err
@@ -109,6 +114,6 @@ func (c *compiler) compile(u *unit, f *legalize.Func, options Options) error {
 	if !s.frame.layOut(code, used) {
 		u.refuse("a stack frame of 2 GiB or more")
 	}
-	c.emitter.emitFunc(u, code, &s.frame, s.tables)
+	c.emitter.emitFunc(u, code, &s.frame, s.tables, options.Door)
 	return nil
 }

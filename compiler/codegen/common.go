@@ -125,6 +125,11 @@ func (s *Selector) ExtendingLoad(extension *ir.Value) (mir.Reg, bool) {
 	return s.Use(load), true
 }
 
+// IsNot reports whether v flips all the bits of an integer that is wider than an i1.
+func IsNot(v *ir.Value) bool {
+	return v.Op == ir.OpXor && v.Type != ir.I1 && v.Args[1].Op == ir.OpInt && v.Args[1].Int64() == -1
+}
+
 // IsTwoWay reports whether v is a branch with two different successors, which the target selects.
 func IsTwoWay(v *ir.Value) bool {
 	return v.Op == ir.OpBr && len(v.Blocks) == 2 && v.Blocks[0] != v.Blocks[1]
@@ -171,6 +176,14 @@ func (c Compare) Swapped() Compare { return Compare{c.Pred.Swapped(), c.Y, c.X, 
 // IsMaskTest reports whether a condition asks if an and, which nothing else needs, gives zero.
 func (s *Selector) IsMaskTest(c Compare) bool {
 	return c.Pred.IsEquality() && c.Y.IsZero() && c.Sole && s.IsPart(c.X, ir.OpAnd)
+}
+
+// LessFirst is the same order of integers as "less" or as "not less".
+func (c Compare) LessFirst() Compare {
+	if p := c.Pred.Unsigned(); p == ir.UGT || p == ir.ULE {
+		return c.Swapped()
+	}
+	return c
 }
 
 // Condition is the compare that a branch or a select makes in place of testing an i1.

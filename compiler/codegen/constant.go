@@ -49,6 +49,12 @@ func Immediate(v *ir.Value) (n int64, ok bool) {
 // FitsSigned reports whether n is a signed number of so many bits.
 func FitsSigned(n int64, bits int) bool { return n<<(64-bits)>>(64-bits) == n }
 
+// Split cuts n into a signed low part of so many bits, and the rest.
+func Split(n int64, bits int) (high, low int64) {
+	low = n << (64 - bits) >> (64 - bits)
+	return (n - low) >> bits, low
+}
+
 // Pooled is the address of a float or vector constant in read-only memory, aligned to its size.
 func (s *Selector) Pooled(c *ir.Value) mir.Address {
 	symbol, section := s.pool()

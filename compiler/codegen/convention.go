@@ -3,6 +3,7 @@ package codegen
 import (
 	"misfold/compiler/codegen/legalize"
 	"misfold/compiler/codegen/mir"
+	"misfold/compiler/door"
 	"misfold/compiler/ir"
 )
 
@@ -26,6 +27,10 @@ type Convention struct {
 	// Return, if not nil, does the same for a mir.Ret.
 	Return func(s *Selector, ret mir.Inst, site *CallSite)
 
+	// Put and Take move a word to and from a [Location.Outside]. Words are put in their order.
+	Put  func(s *Selector, outside uint8, word mir.Reg)
+	Take func(s *Selector, outside uint8) mir.Reg
+
 	// TailCalls, if not nil, reports whether a jump can replace a call. An indirect one has no callee.
 	TailCalls func(callee *ir.Global) bool
 }
@@ -40,7 +45,8 @@ type CallSite struct {
 // Assignment is where the parts of a signature go.
 type Assignment struct {
 	Variadic bool // the signature is
-	Callee   bool // these are the parameters of the function being compiled
+	Callee   bool // these are, or in a tail call replace, the parameters of the function being compiled
+	Door     *door.Door
 
 	Locations    []Location
 	Ints, Floats int   // how many registers of each kind are used up
@@ -56,11 +62,20 @@ type Location struct {
 	How    Passing
 	Within int64 // unless Directly: where the part lies in the memory that it shares with its neighbours
 
-	// Words are integer registers that carry the first words of what lies, or would lie, at Offset.
+	// Outside, if not zero, stands for Reg. It is the target's name for a word of a register that is never allocated.
+	Outside uint8
+
+	// Misaligned says that Offset is less aligned than a byval part must be, so that the callee makes a copy.
+	Misaligned bool
+
+	// Words are integer registers that carry what lies, or would lie, in the word that holds Offset and those after it.
 	// The caller writes that memory too, and a callee that finds no Reg writes the words back there.
 	// For the callee alone Offset may be negative, which is then part of its own frame.
 	Words []mir.Reg
 }
+
+// word is the offset that belongs to one of Words.
+func (l *Location) word(i int, size uint8) int64 { return l.Offset&-int64(size) + int64(i)*int64(size) }
 
 // Passing is a way to pass a part.
 type Passing uint8
@@ -71,6 +86,12 @@ const (
 	ByAddress         // in memory that the caller sets aside; the location holds its address
 	Packed            // laid out as in memory, in one float register of 16 bytes
 )
+
+// Carriers are the Words for some bytes, where regs stand for the words from offset zero on. They are never nil.
+func Carriers(regs []mir.Reg, word, offset, size int64) []mir.Reg {
+	all := int64(len(regs))
+	return regs[min(offset/word, all):min(alignUp(offset+size, word)/word, all)]
+}
 
 // Add appends a location.
 func (a *Assignment) Add(l Location) { a.Locations = append(a.Locations, l) }
@@ -149,6 +170,23 @@ func SpareInRow(ints, floats []mir.Reg) func(*Assignment) []Location {
 		}
 		return spare
 	}
+}
+
+// SpareInPlace is [VarArgs.Spare] where regs carry the words of the stack from an offset on.
+func SpareInPlace(regs []mir.Reg, word, start int64) func(*Assignment) []Location {
+	return func(named *Assignment) (spare []Location) {
+		for i, r := range regs {
+			if offset := start + int64(i)*word; offset >= named.Stack {
+				spare = append(spare, Location{Reg: r, Offset: offset})
+			}
+		}
+		return spare
+	}
+}
+
+// StartOnStack is the [VarArgs.Start] that goes with it.
+func StartOnStack(b ir.Builder, list, _, stack *ir.Value, named *Assignment) {
+	b.Store(b.Offset(stack, named.Stack), list, b.Layout().Size(ir.Ptr))
 }
 
 // NextOnStack is [VarArgs.Next] where a va_list is a pointer to words. An argument lies at the low end of its word.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"misfold/compiler/codegen/mir"
+	"misfold/compiler/door"
 	"misfold/compiler/object"
 )
 
@@ -14,6 +15,10 @@ type Emitter struct {
 	Code   []byte
 	Relocs []object.Reloc // their offsets are in Code
 	Frame  *Frame
+	Door   *door.Door
+
+	// InSlot is the offset that the current instruction had before its slot was placed, or zero.
+	InSlot int64
 
 	// Other is added to the st_other of the function's symbol.
 	Other uint8
@@ -29,7 +34,9 @@ type Emitter struct {
 }
 
 // NewEmitter makes an emitter for single instructions, as tests of an encoder want.
-func NewEmitter(t *Target) *Emitter { return &Emitter{target: t} }
+func NewEmitter(t *Target) *Emitter {
+	return &Emitter{target: t, Frame: &Frame{Stack: &t.Stack}, Door: new(door.Door)}
+}
 
 // Jump is a jump to a block, on a condition that only the target understands.
 type Jump struct {
@@ -86,6 +93,18 @@ func (e *Emitter) Unsigned(n int64, bits int) uint32 {
 	return uint32(n)
 }
 
+// Movable is the end of the code that no jump enters and no relocation marks. An encoder may reorder it.
+func (e *Emitter) Movable() []byte {
+	start := 0
+	if e.block != nil {
+		start = e.labels[e.block.Index].at
+	}
+	if last := len(e.Relocs) - 1; last >= 0 {
+		start = max(start, int(e.Relocs[last].Offset)+4)
+	}
+	return e.Code[min(start, len(e.Code)):]
+}
+
 // Branch ends a block that has two successors, given the jump to take for each.
 func (e *Emitter) Branch(ifTrue, ifFalse Jump) {
 	taken, other := 0, 1
@@ -120,9 +139,9 @@ func destination(b *mir.Block) *mir.Block {
 	return last
 }
 
-func (e *Emitter) emitFunc(u *unit, code *mir.Func, frame *Frame, tables []jumpTable) {
+func (e *Emitter) emitFunc(u *unit, code *mir.Func, frame *Frame, tables []jumpTable, d *door.Door) {
 	*e = Emitter{
-		Code: e.Code[:0], Relocs: e.Relocs[:0], Frame: frame, target: u.target, unit: u,
+		Code: e.Code[:0], Relocs: e.Relocs[:0], Frame: frame, Door: d, target: u.target, unit: u,
 		gaps: e.gaps[:0], labels: append(e.labels[:0], make([]label, len(code.Blocks))...), spare: e.spare, nested: e.nested,
 	}
 	frame.prologue(e)
@@ -156,8 +175,12 @@ func (e *Emitter) emitBlock(code *mir.Func) {
 		case mir.Ret, mir.TailCall:
 			e.Frame.epilogue(e)
 		}
+		if in.Addr.Origin == mir.AtSlot {
+			e.InSlot = in.Addr.Offset
+		}
 		e.Frame.resolve(&in.Addr, code.Slots)
 		e.target.Encoding.Inst(e, in)
+		e.InSlot = 0
 	}
 }
 

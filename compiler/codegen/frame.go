@@ -30,6 +30,8 @@ type Frame struct {
 	Calls   bool
 	Dynamic bool // the stack pointer moves on, and Base stays where it was after Enter
 
+	UsesSymbols bool // the code has the address of one, or of something in the pool
+
 	machine   *mir.Machine
 	borrowed  int64 // how far below the incoming arguments the function stores
 	outgoing  int64

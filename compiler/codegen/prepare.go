@@ -1,6 +1,7 @@
 package codegen
 
 import (
+	"misfold/compiler/codegen/mir"
 	"misfold/compiler/ir"
 )
 
@@ -94,7 +95,7 @@ func (s *Selector) prepareCall(v *ir.Value) {
 		if signature := s.source.CallSignature(v); signature != nil {
 			for i := range signature.Params {
 				if _, align := ByVal(&signature.Params[i], s.module.Layout); align > s.frame.callAlign {
-					s.frame.callAlign = max(s.frame.callAlign, s.assignCall(signature).StackAlign)
+					s.frame.callAlign = max(s.frame.callAlign, s.assignCall(signature, mir.Call).StackAlign)
 				}
 			}
 		}

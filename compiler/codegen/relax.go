@@ -32,6 +32,15 @@ func (e *Emitter) forms(g *gap) []JumpForm {
 	return e.target.Encoding.Conditional
 }
 
+// parting is how much padding must follow the jump in gap i.
+func (e *Emitter) parting(i int) int {
+	g, isTransfer := &e.gaps[i], e.target.Encoding.IsTransfer
+	if isTransfer != nil && !g.jump.Always && (i+1 < len(e.gaps) && e.gaps[i+1].at == g.at || isTransfer(e.Code[g.at:])) {
+		return 4
+	}
+	return 0
+}
+
 // relax starts each jump in its shortest form, and lengthens those that fall short until none does.
 func (e *Emitter) relax() {
 	for grew := true; grew; {
@@ -41,7 +50,7 @@ func (e *Emitter) relax() {
 			if g.to == nil {
 				g.size = -(g.at + shift) & (e.target.Encoding.LoopAlign - 1)
 			} else {
-				g.size = e.forms(g)[g.form].Size
+				g.size = e.forms(g)[g.form].Size + e.parting(i)
 			}
 			shift += g.size
 			g.shift = shift
@@ -82,6 +91,9 @@ func (e *Emitter) fillGaps() {
 			e.target.Encoding.Pad(e, g.size)
 		} else {
 			e.target.Encoding.Jump(e, g.jump, g.form, e.distance(g))
+			if rest := g.size - e.forms(g)[g.form].Size; rest > 0 {
+				e.target.Encoding.Pad(e, rest)
+			}
 		}
 		if len(e.Code) != g.at+g.shift {
 			e.Fail("a jump or padding of another size than it promised")

@@ -54,7 +54,7 @@ func (s *Selector) reset(u *unit, f *legalize.Func, code *mir.Func, d *door.Door
 		frame:  Frame{Stack: &u.target.Stack, callAlign: u.target.Stack.Align, Saved: s.frame.Saved[:0]},
 		values: s.values, blocks: s.blocks, aliases: s.aliases[:0], constants: s.constants,
 		insts: s.insts[:0], edgeArgs: s.edgeArgs[:0], args: s.args, results: s.results,
-		params: Assignment{Variadic: f.Signature.Variadic, Callee: true, Locations: s.params.Locations[:0]},
+		params: Assignment{Variadic: f.Signature.Variadic, Callee: true, Door: d, Locations: s.params.Locations[:0]},
 	}
 	u.target.Convention.Arguments(&s.params, f.Signature.Params)
 }

@@ -13,7 +13,7 @@ type Target struct {
 	Name   string
 	Triple string
 	Layout *ir.Layout
-	Stage  *door.Stage // its own rewrites and plants; named as the target
+	Stage  *door.Stage // its own rewrites and plants; named as the target, or as the family that shares it
 	Arch   object.Arch
 
 	Machine    mir.Machine
@@ -39,6 +39,9 @@ type Target struct {
 	// Recipe, if not nil, may give an instruction that computes a float or vector constant, in place of a load.
 	Recipe func(c *ir.Value) (mir.Inst, bool)
 
+	// Avoids, if not nil, gives the registers that a function must not be allocated.
+	Avoids func(*ir.Func) mir.RegSet
+
 	// Zero is a register that always reads as zero, or None.
 	Zero mir.Reg
 
@@ -59,6 +62,10 @@ type Encoding struct {
 
 	// Conditional and Unconditional list the forms of a jump, shortest first.
 	Conditional, Unconditional []JumpForm
+
+	// IsTransfer, if not nil, reports whether code starts with a jump or a call, which
+	// must not come just after a conditional jump. Padding of four bytes then parts the two.
+	IsTransfer func(code []byte) bool
 
 	// Pad emits so many bytes of instructions that do nothing.
 	Pad func(e *Emitter, bytes int)

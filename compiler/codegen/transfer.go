@@ -55,6 +55,14 @@ func (s *Selector) copyMemory(to, from mir.Address, size int64) {
 	s.copyHead(to, from, size)
 }
 
+// copyByVal copies what a byval part points at into the frame, and returns the new address.
+func (s *Selector) copyByVal(part *legalize.Part, from mir.Reg) mir.Reg {
+	size, align := ByVal(part, s.module.Layout)
+	copied := s.temporary(max(size, 1), align)
+	s.copyMemory(copied, mir.At(from, 0), size)
+	return s.addressIn(copied)
+}
+
 // sharing counts the parts that share memory with the first.
 func sharing(locations []Location) int {
 	n := 1
@@ -85,7 +93,7 @@ func (s *Selector) send(parts []legalize.Part, locations []Location, values []mi
 	}
 	for i := 0; i < len(parts); i += sharing(locations[i:]) {
 		switch l, to := &locations[i], area.Plus(locations[i].Offset); {
-		case l.Reg != mir.None && l.Words == nil:
+		case (l.Reg != mir.None || l.Outside != 0) && l.Words == nil:
 		case l.How == Directly && parts[i].Attrs.Has(ir.ByVal):
 			size, _ := ByVal(&parts[i], s.module.Layout)
 			s.copyHead(to, mir.At(values[i], 0), size)
@@ -98,9 +106,11 @@ func (s *Selector) send(parts []legalize.Part, locations []Location, values []mi
 		l := &locations[i]
 		if l.Reg != mir.None {
 			filled |= mir.SetOf(s.CopyTo(l.Reg, values[i], s.SizeOf(carrier(&parts[i], l))))
+		} else if l.Outside != 0 {
+			s.target.Convention.Put(s, l.Outside, values[i])
 		}
 		for j, r := range l.Words {
-			s.Emit(mir.Inst{Op: mir.Load, Size: word, Dst: r, Addr: area.Plus(l.Offset + int64(j)*int64(word))})
+			s.Emit(mir.Inst{Op: mir.Load, Size: word, Dst: r, Addr: area.Plus(l.word(j, word))})
 			filled |= mir.SetOf(r)
 		}
 	}
@@ -117,14 +127,12 @@ func carrier(part *legalize.Part, l *Location) *ir.Type {
 // stage turns the first part, and those that share its memory, into the value that its location holds.
 func (s *Selector) stage(parts []legalize.Part, locations []Location, values []mir.Reg, area mir.Address) mir.Reg {
 	how, overwrites := locations[0].How, area.Origin == mir.Incoming
-	if size, align := ByVal(&parts[0], s.module.Layout); align != 0 {
+	if parts[0].Attrs.Has(ir.ByVal) {
 		if how == Directly && !overwrites {
 			return values[0]
 		}
 		// A tail call copies twice, since the source may be among the parameters that it overwrites.
-		copied := s.temporary(max(size, 1), align)
-		s.copyMemory(copied, mir.At(values[0], 0), size)
-		return s.addressIn(copied)
+		return s.copyByVal(&parts[0], values[0])
 	}
 	if how == Directly {
 		return values[0]
@@ -145,13 +153,15 @@ func (s *Selector) receive(parts []legalize.Part, locations []Location, found fu
 	area, word := mir.Address{Origin: mir.Incoming}, s.target.Machine.WordSize
 	carried := make([]mir.Reg, len(parts))
 	for i := 0; i < len(parts); i += sharing(locations[i:]) {
-		l := &locations[i]
-		if l.Reg != mir.None {
+		switch l := &locations[i]; {
+		case l.Reg != mir.None:
 			carried[i] = s.CopyOf(l.Reg, carrier(&parts[i], l))
-			continue
-		}
-		for j, r := range l.Words {
-			s.store(r, word, area.Plus(l.Offset+int64(j)*int64(word)))
+		case l.Outside != 0:
+			carried[i] = s.target.Convention.Take(s, l.Outside)
+		default:
+			for j, r := range l.Words {
+				s.store(r, word, area.Plus(l.word(j, word)))
+			}
 		}
 	}
 	for i := 0; i < len(parts); i += sharing(locations[i:]) {
@@ -160,6 +170,9 @@ func (s *Selector) receive(parts []legalize.Part, locations []Location, found fu
 			r = s.addressIn(area.Plus(l.Offset))
 		} else if r == mir.None {
 			r = s.load(carrier(&parts[i], l), area.Plus(l.Offset))
+		}
+		if l.Misaligned {
+			r = s.copyByVal(&parts[i], r)
 		}
 		if isByVal || l.How == Directly {
 			found(i, r)

@@ -16,6 +16,7 @@ type unit struct {
 	target  *Target
 	file    *object.File
 	current *ir.Global // what is being compiled
+	asked   bool       // for a symbol, since this was last cleared
 
 	symbols      []int32 // by the ID of a global: its symbol, plus one
 	helpers      map[string]int32
@@ -56,7 +57,7 @@ func (u *unit) extend(section int, size, align uint64) uint64 {
 
 // symbol finds or adds the symbol of a global.
 func (u *unit) symbol(g *ir.Global) int32 {
-	if g.ID >= len(u.symbols) {
+	if u.asked = true; g.ID >= len(u.symbols) {
 		u.symbols = append(u.symbols, make([]int32, u.module.NumGlobals()-len(u.symbols))...)
 	}
 	if u.symbols[g.ID] == 0 {
@@ -131,7 +132,7 @@ func IsLocal(g *ir.Global) bool {
 
 // pool is the symbol at the start of the section that holds constants and jump tables, and that section.
 func (u *unit) pool() (symbol int32, section int) {
-	if u.poolSymbol == 0 {
+	if u.asked = true; u.poolSymbol == 0 {
 		start := object.Symbol{Name: ".Lpool", Section: u.section(".rodata", object.ReadOnly), Bind: elf.STB_LOCAL}
 		u.poolSymbol = int32(u.file.AddSymbol(start)) + 1
 	}

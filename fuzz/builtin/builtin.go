@@ -32,7 +32,7 @@ func Stages() (stages []*door.Stage) {
 	for _, t := range targets.All() {
 		stages = append(stages, t.Stage)
 	}
-	return stages
+	return slices.Compact(stages) // two targets may share one
 }
 
 // Plants lists the planted bugs of every stage.

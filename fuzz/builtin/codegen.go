@@ -56,7 +56,7 @@ func ConfigOf(t *codegen.Target) platform.Config {
 
 // NewTarget describes one of the back end's targets for the oracle.
 func NewTarget(t *codegen.Target) oracle.Target {
-	target := oracle.Target{Name: t.Name, Triple: t.Triple, Layout: t.Layout}
+	target := oracle.Target{Name: t.Name, Stage: t.Stage.Name, Triple: t.Triple, Layout: t.Layout}
 	target.Run, target.CannotRun = harness.NewTarget(harness.Compiler{Config: ConfigOf(t), Layout: t.Layout,
 		Compile: func(m *ir.Module) (*object.File, error) { return codegen.Compile(m, t, codegen.Options{}) }})
 	return target

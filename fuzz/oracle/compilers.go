@@ -52,6 +52,7 @@ type Passes struct {
 // Target is a machine, with the way in which one code generator is to compile for it.
 type Target struct {
 	Name   string // of the machine, for counts and blame
+	Stage  string // if not empty, what is blamed in place of Name
 	Triple string
 	Flags  []string
 	Layout *ir.Layout

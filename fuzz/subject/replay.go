@@ -121,7 +121,7 @@ func (s *Subject) OtherTargets(ctx context.Context, plan oracle.Plan) (plans []o
 	var h corpus.Header
 	Record(plan.CodegenOnly(), &h)
 	for _, target := range targets.Default() {
-		if h.Target = target.Name; target.Name != plan.Targets[0].Name {
+		if h.Target = target.Name; target.Stage.Name != plan.Targets[0].Stage {
 			if other, err := s.replayOn(ctx, &h, "", builtin.Compiler, ""); err == nil {
 				plans = append(plans, other)
 			}

@@ -40,7 +40,7 @@ func (t Triage) Blame(ctx context.Context, f *oracle.Failure, pass string) (stag
 
 func wholeStage(f *oracle.Failure) string {
 	if f.Plan.CodeGenerator != nil {
-		return f.Plan.Targets[0].Name
+		return cmp.Or(f.Plan.Targets[0].Stage, f.Plan.Targets[0].Name)
 	}
 	return f.Plan.Passes.Pipeline
 }

@@ -79,12 +79,6 @@ func (e encoder) j(distance int64) {
 	e.Word(opJAL | n>>20<<31 | n&0x7fe<<20 | n>>11&1<<20 | n&0xff000)
 }
 
-// split cuts n into a signed low part of 12 bits, and the rest.
-func split(n int64) (high, low int64) {
-	low = n << 52 >> 52
-	return (n - low) >> 12, low
-}
-
 func encodeJump(emitter *codegen.Emitter, j codegen.Jump, form int, distance int64) {
 	e := encoder{emitter}
 	switch {
@@ -96,7 +90,7 @@ func encodeJump(emitter *codegen.Emitter, j codegen.Jump, form int, distance int
 	case form == 0:
 		e.j(distance)
 	default:
-		high, low := split(distance)
+		high, low := codegen.Split(distance, 12)
 		e.u(opAUIPC, scratch, high)
 		e.i(opJALR, zero, scratch, low)
 	}
@@ -167,7 +161,7 @@ func (e encoder) transfer(in *mir.Inst, link, through mir.Reg) {
 
 // reach brings an address within 12 bits of a register, for the instruction that comes next.
 func (e encoder) reach(a mir.Address, lowPart elf.R_RISCV) (base mir.Reg, offset int64) {
-	high, low := split(a.Offset)
+	high, low := codegen.Split(a.Offset, 12)
 	switch {
 	case a.Origin == mir.AtSymbol:
 		e.Reloc(uint32(elf.R_RISCV_HI20), a)
@@ -197,7 +191,7 @@ func (e encoder) move(to, from mir.Reg, size uint8) {
 }
 
 func (e encoder) constant(to mir.Reg, n int64) {
-	high, low := split(n)
+	high, low := codegen.Split(n, 12)
 	opcode := uint32(opImm)
 	switch {
 	case high == 0:

@@ -131,18 +131,10 @@ func (s selector) convert(v *ir.Value) mir.Reg {
 
 var conditions = [...]uint8{ir.EQ: beq, ir.NE: bne, ir.SLT: blt, ir.SGE: bge, ir.ULT: bltu, ir.UGE: bgeu}
 
-// withLessFirst brings an integer compare to one of the predicates that branches have.
-func withLessFirst(c codegen.Compare) codegen.Compare {
-	if p := c.Pred.Unsigned(); p == ir.UGT || p == ir.ULE {
-		return c.Swapped()
-	}
-	return c
-}
-
 // test gives the operands of a branch that is taken if a condition holds.
 func (s selector) test(c codegen.Compare) (cond uint8, x, y mir.Reg) {
 	if !c.Pred.IsFloat() {
-		c = withLessFirst(c)
+		c = c.LessFirst()
 		return conditions[c.Pred], s.Use(c.X), s.Use(c.Y)
 	}
 	result, negated := s.compareFloats(c)
@@ -176,7 +168,7 @@ func (s selector) compareInts(c codegen.Compare) (result mir.Reg, negated bool) 
 		}
 		return s.registers(sltu, 8, zero, difference), false
 	}
-	c, op := withLessFirst(c), sltu
+	c, op := c.LessFirst(), sltu
 	if c.Pred.IsSigned() {
 		op = slt
 	}

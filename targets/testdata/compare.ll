@@ -10,9 +10,9 @@ no:
 }
 
 ; fires: codegen/split-branch
-define i32 @both(i64 %x, double %y) {
+define i32 @both(i32 %x, double %y) {
 entry:
-  %a = icmp slt i64 %x, 7
+  %a = icmp slt i32 %x, 7
   %b = fcmp oeq double %y, 0.0
   %c = select i1 %a, i1 %b, i1 false
   br i1 %c, label %yes, label %join

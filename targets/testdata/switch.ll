@@ -22,6 +22,16 @@ join:
 }
 
 ; holds: codegen/jump-table
+define i32 @far_apart(i32 %x) {
+  switch i32 %x, label %other [ i32 -1000, label %a  i32 0, label %b  i32 1000, label %a  i32 2000, label %b ]
+a:
+  ret i32 1
+b:
+  ret i32 2
+other:
+  ret i32 3
+}
+
 define i32 @sparse(i64 %x) {
   switch i64 %x, label %other [
     i64 -9223372036854775808, label %a

@@ -156,8 +156,8 @@ func (e *expander) keepInTail(old, call *ir.Value, s *Signature) {
 	ret, own := old.Next, e.f.Signature
 	switch {
 	case old.Type.IsVoid():
-	case ret.Op == ir.OpRet && len(ret.Args) == 1 && ret.Args[0] == old && len(s.Results) == 1 && len(own.Results) == 1 &&
-		own.Results[0].extendsAs(&s.Results[0]):
+	case ret.Op == ir.OpRet && len(ret.Args) == 1 && ret.Args[0] == old && len(s.Results) == len(own.Results) &&
+		(len(s.Results) == 1 || len(s.Results) > 1 && old.Flags.Has(ir.MustTail)) && own.Results[0].extendsAs(&s.Results[0]):
 		ret.Args[0], e.forwarded = call, ret
 	case old.Flags.Has(ir.MustTail):
 		e.refuse("a musttail call that returns " + old.Type.String())

@@ -37,9 +37,9 @@ var (
 // Options say how to allocate.
 type Options struct {
 	Door     *door.Door
-	Check    bool    // run the checker
-	Starve   bool    // use only a few registers of each class
-	Reserved mir.Reg // an integer register to leave alone
+	Check    bool       // run the checker
+	Starve   bool       // use only a few registers of each class
+	Reserved mir.RegSet // to be left alone
 }
 
 // Allocator holds memory that serves one function after another. Its zero value is ready.
@@ -107,8 +107,8 @@ func (a *Allocator) reset(f *mir.Func, options Options) {
 	a.tracked, a.used = 0, 0
 	for class, regs := range a.order {
 		a.tracked |= mir.SetOf(regs...)
-		if a.Reserved != mir.None {
-			regs = slices.DeleteFunc(slices.Clone(regs), func(r mir.Reg) bool { return r == a.Reserved })
+		if a.Reserved != 0 {
+			regs = slices.DeleteFunc(slices.Clone(regs), a.Reserved.Has)
 			a.order[class] = regs
 		}
 		if a.Starve && len(regs) > starvedRegisters {
