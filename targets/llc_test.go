@@ -69,7 +69,7 @@ func TestCallsToAndFromLLC(t *testing.T) {
 // mix has llc compile either the wrapper or the function that it calls, and compiles the other itself.
 func (b *bench) mix(t *testing.T, wrapped *ir.Module, llcCalls bool) []*object.File {
 	t.Helper()
-	ours, theirs := harness.Split(wrapped, func(name string) bool { return name == "f" })
+	ours, theirs := harness.Split(wrapped, func(f *ir.Func) bool { return strings.HasSuffix(f.Name, ".f") })
 	if llcCalls {
 		ours, theirs = theirs, ours
 	}

@@ -52,7 +52,9 @@ func (g *generator) newHelper() *function {
 		}
 	}
 	fn := g.declareHelper(ir.Signature(result, params, g.sometimes(Varargs, 30)), attrs)
-	if g.sometimes(Conventions, 60) && !fn.ValueType.Variadic {
+	if fn.ValueType.Variadic {
+		fn.unnamed = g.unnamedTypes()
+	} else if g.sometimes(Conventions, 60) {
 		fn.CallConv = "fastcc"
 		if g.config.LLVM != 0 && g.Percent(30) {
 			fn.CallConv = "coldcc"
@@ -153,7 +155,7 @@ func (g *generator) arguments(callee *function) []*ir.Value {
 		}
 	}
 	if callee.ValueType.Variadic {
-		args = append(args, g.extraArguments()...)
+		args = append(args, g.unnamedArguments(callee.unnamed)...)
 	}
 	return args
 }
@@ -174,24 +176,11 @@ func (g *generator) pointerArgument(param *fact) *ir.Value {
 	return ptr
 }
 
-// extraArguments are what C would pass to a variadic function.
-func (g *generator) extraArguments() (args []*ir.Value) {
-	for range g.Between(1, dice.Pick(g.Dice, 3, 10)) {
-		t := dice.Pick(g.Dice, ir.I32, ir.I64, ir.Double)
-		if v := g.pick(ofType(t)); v != nil {
-			args = append(args, v)
-		} else {
-			args = append(args, g.Constant(t))
-		}
-	}
-	return args
-}
-
 // indirectly gives a pointer that the compiler cannot see through, and the functions that it may stand for.
 func (g *generator) indirectly(callee *function) (*ir.Value, []*function) {
 	if len(callee.Blocks) == 0 && !g.repeats() && g.Flip() {
 		other := g.declareHelper(callee.ValueType, callee.Attrs)
-		other.CallConv = callee.CallConv
+		other.CallConv, other.unnamed = callee.CallConv, callee.unnamed
 		for i, p := range callee.Params {
 			other.fact(other.Params[i]).pointee = callee.fact(p).pointee
 		}
@@ -286,7 +275,7 @@ func (g *generator) callObserver() {
 	switch {
 	case g.sometimes(Varargs, 60):
 		observer := g.declare("observe.many", ir.Signature(ir.Void, []*ir.Type{ir.I32}, true))
-		g.commit(g.b.Call(observer, append([]*ir.Value{g.value(ir.I32)}, g.extraArguments()...)...))
+		g.commit(g.b.Call(observer, append([]*ir.Value{g.value(ir.I32)}, g.unnamedArguments(g.unnamedTypes())...)...))
 	case g.sometimes(Memory, 40):
 		ptr, _ := g.place(true)
 		g.show(ptr)

@@ -92,13 +92,18 @@ func (f Features) String() string {
 	return strings.Join(names, ",")
 }
 
-// HintBackEnd is the Config.Hint for a code generator.
-const HintBackEnd = "llc"
+// The values of Config.Hint that name no pass.
+const (
+	HintBackEnd = "llc" // a code generator
+	HintCalls   = "abi" // a calling convention; variadic helpers then read their lists, which not every llc can compile
+)
 
 // suitedTo is what gives a pass work to do.
 func suitedTo(hint string) Features {
 	pass, _, _ := strings.Cut(hint, "<")
 	switch pass {
+	case HintCalls:
+		return Helpers | ManyArguments | Floats | Aggregates
 	case "instcombine", "aggressive-instcombine":
 		return Idioms | Rules | Lies | Flags
 	case "instsimplify":
@@ -148,6 +153,9 @@ func (g *generator) chooseFeatures() {
 	if g.config.Hint == HintBackEnd && g.Percent(25) {
 		g.features |= Vectors
 	}
+	if g.config.Hint == HintCalls {
+		g.features |= Helpers | Features(g.Bits(len(featureTable)))&(ByVal|Varargs|Vectors|WideIntegers|Halves|Indirection)
+	}
 	g.features = (g.features | g.config.With) &^ g.config.Without
 	if g.config.LLVM != 0 || g.config.Compilable {
 		g.features &^= TargetIntrinsics | Exceptions
@@ -160,6 +168,9 @@ func (g *generator) chooseFeatures() {
 		g.weights[i] = p.weight * (1 + 3*g.Weighted(4, 1))
 		if p.needs&suited != 0 {
 			g.weights[i] *= 3
+		}
+		if p.needs == Helpers && g.config.Hint == HintCalls {
+			g.weights[i] *= 30
 		}
 	}
 }

@@ -18,7 +18,7 @@ type Config struct {
 	LLVM       int    // the major version of LLVM that must read the program; 0 for the built-in compiler
 	Compilable bool   // a back end must take it, so it uses nothing that belongs to one instruction set
 	Size       int    // the mean number of instructions; 0 is DefaultSize, or SmallSize for LLVM
-	Hint       string // the pass under test, or HintBackEnd; any other text is no hint
+	Hint       string // the pass under test, HintBackEnd or HintCalls; any other text is no hint
 
 	With, Without Features // switched on or off in every program; the rest are left to chance
 }
@@ -109,6 +109,11 @@ func (g *generator) program() *Program {
 	}
 	g.ret()
 	g.observeUnused()
+	for f := range g.module.Definitions() {
+		if f.ValueType.Variadic && g.config.Hint == HintCalls && g.Percent(80) {
+			g.observeUnnamed(g.functions[f.Global])
+		}
+	}
 
 	p := &Program{Module: g.module, Entry: g.fn.Func, Features: g.features}
 	for t := range g.alive.all {

@@ -30,7 +30,7 @@ func variedConfig(seed uint64) Config {
 	return Config{
 		LLVM: dice.Pick(d, 0, 14, 16, 19, 22),
 		Size: dice.Pick(d, 0, 1, 120),
-		Hint: dice.Pick(d, "", "gvn", "licm", "slp-vectorizer", HintBackEnd),
+		Hint: dice.Pick(d, "", "gvn", "licm", "slp-vectorizer", HintBackEnd, HintCalls),
 		With: Features(d.Bits(64)) & Features(d.Word(64)),
 	}
 }

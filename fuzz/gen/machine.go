@@ -46,6 +46,7 @@ type function struct {
 	results   [maxInputs]interp.Value
 	history   []*ir.Value // the instructions that a twin may copy, oldest first
 	copies    []*object   // by parameter, for those passed byval
+	unnamed   []*ir.Type  // of the further arguments that every call passes, if it is variadic
 	reentered bool        // it may be called more than once
 	escaped   bool        // a callee may know the address of one of its locals
 }

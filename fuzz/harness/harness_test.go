@@ -238,7 +238,7 @@ func TestSplitHalvesLinkTogether(t *testing.T) {
 	b := newX86Bench(t)
 	f := b.parse(samplePrograms()).Func("tables")
 	m, p := b.wrap(f)
-	others, picked := Split(m, func(name string) bool { return name == "tables" || name == "negate" })
+	others, picked := Split(m, func(f *ir.Func) bool { return f.Name == ownPrefix+"tables" || f.Name == ownPrefix+"negate" })
 	if !others.Func(ownPrefix+"tables").IsDeclaration() || !picked.Func(wrapperName).IsDeclaration() {
 		t.Error("a function is in both halves")
 	}

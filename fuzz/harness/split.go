@@ -1,21 +1,17 @@
 package harness
 
-import (
-	"strings"
-
-	"misfold/compiler/ir"
-)
+import "misfold/compiler/ir"
 
 // Split makes two modules of a wrapped one, for two code generators whose objects are then loaded together:
-// one with the chosen functions, by their names in the source, and one with all else, the wrapper included.
+// one with the chosen functions, and one with all else, the wrapper included.
 // Neither may hold a blockaddress of the other's. Aliases stay with what they name.
-func Split(wrapped *ir.Module, chosen func(name string) bool) (others, picked *ir.Module) {
+func Split(wrapped *ir.Module, chosen func(*ir.Func) bool) (others, picked *ir.Module) {
 	var isPicked func(g *ir.Global) bool
 	isPicked = func(g *ir.Global) bool {
 		if g.Kind == ir.Alias && g.Init.Global() != nil {
 			return isPicked(g.Init.Global())
 		}
-		return g.Func != nil && chosen(strings.TrimPrefix(g.Name, ownPrefix))
+		return g.Func != nil && chosen(g.Func)
 	}
 	return keepOnly(wrapped, func(g *ir.Global) bool { return !isPicked(g) }), keepOnly(wrapped, isPicked)
 }

@@ -81,12 +81,15 @@ func wrap(entry *ir.Func, layout *ir.Layout, before, after []*ir.Func) (*ir.Modu
 // Import copies a wrapped module into a batch that is compiled as one, under a prefix that no other there has.
 func Import(batch, wrapped *ir.Module, prefix string) {
 	batch.Import(wrapped, func(g *ir.Global) string {
-		if strings.HasPrefix(g.Name, ownPrefix) {
+		if Owns(g) {
 			return prefix + g.Name
 		}
 		return g.Name
 	})
 }
+
+// Owns reports whether a global of a wrapped module is the program's own, and not the runtime's.
+func Owns(g *ir.Global) bool { return strings.HasPrefix(g.Name, ownPrefix) }
 
 type wrapping struct {
 	mailbox

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"misfold/compiler/ir"
+	"misfold/fuzz/harness"
 	"misfold/fuzz/oracle"
 	"misfold/fuzz/process"
 	"misfold/interp/libc"
@@ -136,6 +137,8 @@ func (b *batch) merge(members []int) *ir.Module {
 // canShare reports whether a declaration keeps its name, by which the tool or the runtime may know it.
 func canShare(g, earlier *ir.Global) bool {
 	switch {
+	case harness.Owns(g): // the other half of a split program defines it
+		return false
 	case earlier == nil || strings.HasPrefix(g.Name, "llvm."):
 		return true
 	case g.ValueType != earlier.ValueType:

@@ -68,6 +68,19 @@ func (l *LLC) TargetFromFile(ctx context.Context, name string, flags []string) (
 	return l.target(ctx, configs[0], flags)
 }
 
+// ChoosesMachine reports whether the command says anything of the triple, the CPU or the ABI.
+func (l *LLC) ChoosesMachine() bool {
+	return slices.ContainsFunc(machineOptions, func(name string) bool { return name != "relocation-model" && hasFlag(l.fixed, name) })
+}
+
+// TargetOn is the target for a configuration, with further flags that may have come from a file.
+func (l *LLC) TargetOn(ctx context.Context, config platform.Config, flags []string) (*oracle.Target, error) {
+	if err := vetFlags(flags); err != nil {
+		return nil, err
+	}
+	return l.target(ctx, config, flags)
+}
+
 // target is the command's flags, then a configuration's, then the others.
 func (l *LLC) target(ctx context.Context, config platform.Config, others []string) (*oracle.Target, error) {
 	flags := l.fixed

@@ -42,7 +42,7 @@ func (o *Oracle) checkCodegen(ctx context.Context, plan Plan, target *Target, va
 		err := compiled.Err
 		if err == nil {
 			if compiled.Object != loaded {
-				loaded, code = compiled.Object, o.runner.Load(target.Run, compiled.Object)
+				loaded, code = compiled.Object, o.runner.Load(target.Run, append([]*object.File{compiled.Object}, compiled.Beside...)...)
 			}
 			err = ready[i].run(plan, code, compiled.Prefix)
 		}

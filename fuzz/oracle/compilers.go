@@ -86,8 +86,9 @@ type Optimized struct {
 
 // Compiled is a code generator's answer for one module.
 type Compiled struct {
-	Object   *object.File // may be shared with others of the batch
-	Prefix   string       // of this module's symbols there
+	Object   *object.File   // may be shared with others of the batch
+	Beside   []*object.File // are linked with Object, and shared as it is
+	Prefix   string         // of this module's symbols there
 	Rewrites []Rewrite
 	Err      error
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"misfold/corpus"
+	"misfold/fuzz/abi"
 	"misfold/fuzz/builtin"
 	"misfold/fuzz/oracle"
 	"misfold/targets"
@@ -26,6 +27,9 @@ func Record(plan oracle.Plan, h *corpus.Header) {
 
 // Replays reports whether a finding concerns a tool under test. If the user named none, any finding does.
 func (s *Subject) Replays(h *corpus.Header) bool {
+	if s.choice.ABI {
+		return abi.IsAskedFor(h.CodegenFlags)
+	}
 	named := s.choice.Opt != "" || s.choice.LLC != ""
 	return h.Optimizer != "" && (!named || s.choice.Opt != "") ||
 		h.Codegen != "" && s.choice.Targets != NoTargets && (!named || s.choice.LLC != "")
@@ -76,7 +80,11 @@ func (s *Subject) replayOn(ctx context.Context, h *corpus.Header, opt, llc, ownP
 		plan.Optimizer = tool
 	}
 	if h.Codegen != "" && llc != "" {
-		tool, err := s.tools.codeGenerator(ctx, llc, plant)
+		open := s.tools.codeGenerator
+		if abi.IsAskedFor(h.CodegenFlags) && llc != builtin.Compiler {
+			open, plan.Plant = s.tools.pair, plant
+		}
+		tool, err := open(ctx, llc, plant)
 		if err != nil {
 			return plan, err
 		}

@@ -140,5 +140,8 @@ func (s *Subject) size(round *Round) {
 			}
 			round.Config.Hint, round.Programs, plan.Limit.Time = gen.HintBackEnd, pipelineRound, suspectAfter
 		}
+		if s.choice.ABI {
+			round.Config.Hint = gen.HintCalls
+		}
 	}
 }

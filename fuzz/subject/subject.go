@@ -22,6 +22,7 @@ type Choice struct {
 	Opt, LLC string // a command, or "builtin"
 	Passes   string // a pipeline, or RandomPasses
 	Targets  string // names with commas between them, or NoTargets
+	ABI      bool   // LLC and the built-in back end each compile one side of the calls
 	Plant    string
 	EachPass bool // always use the checking mode of the built-in optimiser
 	Timeout  time.Duration
@@ -70,7 +71,9 @@ func Open(ctx context.Context, choice Choice) (s *Subject, err error) {
 	switch {
 	case choice.Timeout < time.Millisecond:
 		return nil, errors.New("--timeout must be a millisecond or more")
-	case choice.Plant != "" && choice.Opt != builtin.Compiler && choice.LLC != builtin.Compiler:
+	case choice.ABI && (choice.Opt != "" || choice.LLC == builtin.Compiler):
+		return nil, errors.New("--abi needs LLVM's llc, as in --llc llc-22, and no --opt")
+	case choice.Plant != "" && !choice.ABI && choice.Opt != builtin.Compiler && choice.LLC != builtin.Compiler:
 		return nil, errors.New("--plant needs the built-in compiler")
 	case choice.EachPass && choice.Opt != builtin.Compiler:
 		return nil, errors.New("--check-each needs the built-in optimiser")
@@ -89,7 +92,11 @@ func Open(ctx context.Context, choice Choice) (s *Subject, err error) {
 	if choice.LLC == "" || choice.Targets == NoTargets {
 		return s, nil
 	}
-	if s.codegen, err = s.tools.codeGenerator(ctx, choice.LLC, choice.Plant); err != nil || choice.Targets == "" {
+	open := s.tools.codeGenerator
+	if choice.ABI {
+		open = s.tools.pair
+	}
+	if s.codegen, err = open(ctx, choice.LLC, choice.Plant); err != nil || choice.Targets == "" {
 		return s, err
 	}
 	s.targets = slices.Compact(strings.Split(choice.Targets, ","))

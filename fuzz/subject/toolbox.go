@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"misfold/fuzz/abi"
 	"misfold/fuzz/builtin"
 	"misfold/fuzz/llvm"
 )
@@ -59,6 +60,19 @@ func (t *toolbox) codeGenerator(ctx context.Context, command, plant string) (cod
 		}
 		return llvm.OpenLLC(ctx, command, t.timeout)
 	})
+}
+
+// pair joins an llc and the built-in back end.
+func (t *toolbox) pair(ctx context.Context, command, plant string) (codeGenerator, error) {
+	theirs, err := t.codeGenerator(ctx, command, plant)
+	if err != nil {
+		return nil, err
+	}
+	ours, err := t.codeGenerator(ctx, builtin.Compiler, plant)
+	if err != nil {
+		return nil, err
+	}
+	return abi.NewPair(theirs.(*llvm.LLC), ours.(builtin.CodeGenerator))
 }
 
 // commandFor finds the installed tool that a finding's header names. The header gives only a version.

@@ -24,6 +24,9 @@ func (t Triage) Blame(ctx context.Context, f *oracle.Failure, pass string) (stag
 	case f.Fault != nil:
 		return cmp.Or(f.Fault.Stage, pass, wholeStage(f)), f.Fault.Signature, nil
 	}
+	if isPair(f.Plan) {
+		return "abi " + wholeStage(f), "calls with " + passedTypes(f.Program.Module), nil
+	}
 	rewrite, err := t.guiltyRewrite(ctx, f)
 	stage = cmp.Or(rewrite.Stage, pass, wholeStage(f))
 	switch {

@@ -44,7 +44,7 @@ func (t Triage) Examine(ctx context.Context, f *oracle.Failure, shrink Shrinker)
 		if reduced, err = shrink(ctx, isolated); err != nil {
 			return nil, err
 		}
-		if reduced.Plan.Optimizer == nil || reduced.Plan.Passes.Pipeline == pass {
+		if !isPair(reduced.Plan) && (reduced.Plan.Optimizer == nil || reduced.Plan.Passes.Pipeline == pass) {
 			break
 		}
 	}

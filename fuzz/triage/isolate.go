@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"misfold/compiler/ir"
+	"misfold/fuzz/abi"
 	"misfold/fuzz/harness"
 	"misfold/fuzz/oracle"
 	"misfold/fuzz/subject"
@@ -58,6 +59,10 @@ func (t Triage) Isolate(ctx context.Context, f *oracle.Failure) (isolated *oracl
 	plan := f.Plan
 	if plan.Budget = retryBudget; f.Kind == oracle.Hang {
 		plan.Limit.Time = quickHang
+	}
+	if pair, ok := plan.CodeGenerator.(abi.Pair); ok {
+		isolated, err = t.alone(ctx, f, pair, plan)
+		return isolated, "", err
 	}
 	if plan.Optimizer == nil {
 		return f, "", nil

@@ -23,6 +23,7 @@ type subjectFlags struct {
 	LLC       string        `name:"llc" placeholder:"CMD" help:"Test this llc, as in 'llc -O2 -mtriple=aarch64-linux-gnu', or builtin."`
 	Passes    string        `placeholder:"LIST" help:"Run these passes; random draws short pipelines in a hunt."`
 	Targets   string        `placeholder:"LIST" help:"Compile for these targets; none tests the optimiser alone."`
+	ABI       bool          `name:"abi" help:"With --llc: test calls between its code and the built-in back end's, both ways."`
 	Plant     string        `placeholder:"NAME" help:"Switch on a planted bug in the built-in compiler."`
 	CheckEach bool          `help:"Verify, compare and test the analyses after every built-in pass, on every program."`
 	Timeout   time.Duration `default:"10s" help:"The CPU time that one run of a compiler may take."`
@@ -30,7 +31,7 @@ type subjectFlags struct {
 }
 
 func (f subjectFlags) choice() subject.Choice {
-	return subject.Choice{Opt: f.Opt, LLC: f.LLC, Passes: f.Passes, Targets: f.Targets, Plant: f.Plant, EachPass: f.CheckEach, Timeout: f.Timeout}
+	return subject.Choice{Opt: f.Opt, LLC: f.LLC, Passes: f.Passes, Targets: f.Targets, ABI: f.ABI, Plant: f.Plant, EachPass: f.CheckEach, Timeout: f.Timeout}
 }
 
 func (f subjectFlags) workers() (int, error) {
