@@ -178,11 +178,12 @@ func (g *generator) forkAtFocus() []edge {
 
 // touchFocus mostly accesses the focus, if there is one: a store with the given odds, and else or then a load.
 func (g *generator) touchFocus(stores int) bool {
-	if g.focus == nil || g.Percent(25) || !g.canAccess(g.focus.ptr, g.focus.typ, true) {
+	if g.focus == nil || g.Percent(15) || !g.canAccess(g.focus.ptr, g.focus.typ, true) {
 		return false
 	}
 	if g.Percent(stores) {
-		if g.writeTo(g.focus.ptr, g.value(g.focus.typ)); g.Flip() {
+		ptr, t := g.retype(g.focus.ptr, g.focus.typ, true)
+		if g.writeTo(ptr, g.value(t)); g.Flip() {
 			return true
 		}
 	}
