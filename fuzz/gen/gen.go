@@ -180,6 +180,7 @@ func init() {
 		{Pointers | MixedSizes, 2, (*generator).addressArithmetic},
 		{Memory | Atomics, 6, (*generator).atomicAccess},
 		{Memory | Lifetimes, 4, (*generator).shortLivedLocal},
+		{LargeFrames, 2, (*generator).largeFrame},
 		{Strings, 3, (*generator).stringSearch},
 		{Helpers, 5, (*generator).callHelper},
 		{Observers, 2, (*generator).callObserver},

@@ -87,8 +87,6 @@ func (g *generator) someObject(writable bool) *object {
 	switch t := g.objectType(); {
 	case g.Below(1+3*len(known)*len(known)) > 0:
 		return dice.Pick(g.Dice, known...)
-	case g.sometimes(LargeFrames, 70):
-		return g.largeLocal()
 	case g.Percent(45):
 		o := g.newLocal(t, g.objectAlign(t))
 		if !g.sometimes(Undef, 40) {
@@ -108,14 +106,18 @@ func (g *generator) someObject(writable bool) *object {
 	}
 }
 
-// largeLocal takes frame offsets to the limits of the displacement fields. Its address is
-// shown to an observer, or it would not stay on the stack.
-func (g *generator) largeLocal() *object {
-	elem := g.storableType()
-	bytes := dice.Pick(g.Dice, 2048, 4096, 32768, 32768, 32768, 65536) + 8*g.Between(-24, 24)
-	o := g.newLocal(ir.Array(bytes/(elem.Bits/8), elem), 16)
-	g.show(o.ref)
-	return o
+// largeFrame takes frame offsets to the limits of the displacement fields. It writes two neighbours at constant
+// offsets and reads one at a variable index, because a wrong offset that both share would cancel out.
+func (g *generator) largeFrame() {
+	t := g.storableType()
+	bytes := dice.Pick(g.Dice, 2048, 4096, 32768, 32768, 65536) + 8*g.Between(-24, 24)
+	o := g.newLocal(ir.Array(bytes/(t.Bits/8), t), 16)
+	first := min(int(g.index(o.typ.Len).Bits), o.typ.Len-2)
+	for i := range 2 {
+		g.writeTo(g.elementOf(o, first+i), g.value(t))
+	}
+	which := g.firmly(func() *ir.Value { return g.cast(ir.OpZExt, g.condition(), g.indexType()) })
+	g.readFrom(g.gep(t, t, g.elementOf(o, first), which), t)
 }
 
 // initialise fills a local.
