@@ -234,6 +234,17 @@ define bfloat @f() { %x = load bfloat, ptr @nan  %r = call bfloat @same(bfloat %
 	b.expectAgreement(b.load(m), p, "", f)
 }
 
+func TestAThunkFollowsItsCallAndModuleFlagsAreDropped(t *testing.T) {
+	b := newX86Bench(t)
+	f := b.parse(`
+declare void @take(ptr)
+define void @f(ptr %p) { call void @take(ptr byval([4 x i64]) align 8 %p)  ret void }
+!llvm.module.flags = !{!0}
+!0 = !{i32 2, !"cfguard", i32 2}`).Func("f")
+	m, p := b.wrap(f)
+	b.expectAgreement(b.load(m), p, "", f)
+}
+
 func TestSplitHalvesLinkTogether(t *testing.T) {
 	b := newX86Bench(t)
 	f := b.parse(samplePrograms()).Func("tables")
@@ -287,6 +298,7 @@ func TestWhatNoEmulatorCanJudgeIsRefused(t *testing.T) {
 		"thread-local":    `@t = thread_local global i8 0  define void @f() { store i8 1, ptr @t  ret void }`,
 		"address space":   `define void @f() { store i8 1, ptr addrspace(256) null  ret void }`,
 		"scalable":        `define void @f(<vscale x 2 x i64> %v) { ret void }`,
+		"differently":     `define void @g(i8 %x) { ret void }  define void @f() { call void @g(i8 inreg 1)  ret void }`,
 		"ghccc":           `define ghccc void @f() { ret void }`,
 		"huge alloca":     `define void @f() { %a = alloca i64, i32 100000000  ret void }`,
 		"avx512f":         `define void @f() "target-features"="+avx512f" { ret void }`,

@@ -119,7 +119,7 @@ func (mb *mailbox) defineThunk(f *ir.Func, c callee) {
 }
 
 // replaceIrregularCalls gives a thunk of its own to each list of types with which a declaration is called
-// variadically, or against its signature. Reading a variable list in IR would take knowing the ABI.
+// variadically, or against its signature or attributes. Reading a variable list in IR would take knowing the ABI.
 func (w *wrapping) replaceIrregularCalls() {
 	type key struct {
 		declaration *ir.Func
@@ -160,10 +160,30 @@ func irregularCallee(v *ir.Value) *ir.Func {
 		return nil
 	}
 	g := v.Args[0].Global()
-	if g == nil || g.Func == nil || !g.IsDeclaration() || strings.HasPrefix(g.Name, "llvm.") || g.ValueType == v.Elem && !v.Elem.Variadic {
+	if g == nil || g.Func == nil || !g.IsDeclaration() || strings.HasPrefix(g.Name, "llvm.") {
+		return nil
+	}
+	if g.ValueType == v.Elem && !v.Elem.Variadic && !passesOtherwise(v, g.Func) {
 		return nil
 	}
 	return g.Func
+}
+
+// passesOtherwise reports whether a call has an attribute for passing values that its callee would have to share.
+func passesOtherwise(call *ir.Value, callee *ir.Func) bool {
+	adds := func(site, own ir.Attrs) bool {
+		return slices.ContainsFunc(site, func(a ir.Attr) bool { return slices.Contains(passingAttrs, a.Name) && !own.Has(a.Name) })
+	}
+	for i := range min(len(call.Attrs().Params), len(callee.Params)) {
+		site, own := call.Attrs().Params[i], callee.Attrs.Param(i)
+		if !own.Has(ir.SignExt) && !own.Has(ir.ZeroExt) && adds(site, own) { // the callee does not mind an extension
+			site = site.Without(ir.SignExt, ir.ZeroExt)
+		}
+		if adds(site, own) {
+			return true
+		}
+	}
+	return adds(call.Attrs().Ret, callee.Attrs.Ret)
 }
 
 // abiAttrs keeps, of two lists, the attributes of the result and parameters that decide how values are passed.

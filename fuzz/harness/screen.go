@@ -166,6 +166,8 @@ func instructionObstacle(v *ir.Value, layout *ir.Layout) string {
 		return "inline assembly"
 	case v.Op.IsCall() && v.Flags&ir.MustTail != 0 && irregularCallee(v) != nil:
 		return "a variadic musttail call of a function without a body"
+	case v.Callee() != nil && !v.Callee().IsDeclaration() && passesOtherwise(v, v.Callee()):
+		return "a call and its callee that pass a value differently"
 	case v.Op == ir.OpAlloca && v.Args[0].Op == ir.OpInt && layout.Size(v.Elem) > largestFrame/max(v.Args[0].Bits, 1):
 		return "a huge alloca"
 	case v.Op == ir.OpAlloca || v.Op == ir.OpGEP:

@@ -59,6 +59,7 @@ func wrap(entry *ir.Func, layout *ir.Layout, before, after []*ir.Func) (*ir.Modu
 	if layout != nil && layout != m.Layout {
 		m.SetLayout(layout)
 	}
+	m.Metadata = debugMetadata(m.Metadata)
 	copies := make([]*ir.Func, len(originals))
 	for i, f := range originals {
 		copies[i] = m.Funcs[slices.IndexFunc(m.Funcs, func(twin *ir.Func) bool { return twin.ID == f.ID })]
@@ -76,6 +77,26 @@ func wrap(entry *ir.Func, layout *ir.Layout, before, after []*ir.Func) (*ir.Modu
 		return nil, nil, emu.Unsupported("arguments or a result of over %d bytes", emu.MailboxSize)
 	}
 	return m, p, nil
+}
+
+// debugMetadata keeps of named metadata only what debug information needs. Module flags would
+// contradict the target's configuration, or name functions that were left behind.
+func debugMetadata(all []ir.NamedMetadata) (kept []ir.NamedMetadata) {
+	const units, flags = "llvm.dbg.cu", "llvm.module.flags"
+	if !slices.ContainsFunc(all, func(named ir.NamedMetadata) bool { return named.Name == units }) {
+		return nil
+	}
+	for _, named := range all {
+		if named.Name == flags {
+			named.Nodes = slices.DeleteFunc(slices.Clone(named.Nodes), func(flag *ir.Metadata) bool {
+				return len(flag.Ops) < 2 || flag.Ops[1] == nil || flag.Ops[1].Text != "Debug Info Version" && flag.Ops[1].Text != "Dwarf Version"
+			})
+		}
+		if named.Name == flags || named.Name == units {
+			kept = append(kept, named)
+		}
+	}
+	return kept
 }
 
 // Import copies a wrapped module into a batch that is compiled as one, under a prefix that no other there has.
