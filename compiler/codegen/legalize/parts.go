@@ -29,6 +29,8 @@ func (b *builder) passingOf(leaf *ir.Type) passing {
 		return passing{part: ir.Float, pieces: leaf.Lanes()}
 	case t.Bits <= 32 && !b.rules.WordParts:
 		return passing{part: ir.I32, pieces: leaf.Lanes()}
+	case t != leaf && b.rules.VectorParts != AsWords: // llc rounds a wide lane up, though not a wide scalar
+		return passing{part: b.word, pieces: leaf.Lanes() * ceilDiv(ceilPowerOfTwo(t.Bits), b.word.Bits)}
 	default:
 		return passing{part: b.word, pieces: leaf.Lanes() * ceilDiv(t.Bits, b.word.Bits)}
 	}
@@ -106,13 +108,13 @@ func (e *expander) appendSent(sent []*ir.Value, g *group, attrs ir.Attrs) []*ir.
 			return
 		}
 		for _, scalar := range e.lanes(leaf) {
-			sent = e.appendScalar(sent, scalar, p.part, attrs)
+			sent = e.appendScalar(sent, scalar, p.part, p.pieces/t.Lanes(), attrs)
 		}
 	})
 	return sent
 }
 
-func (e *expander) appendScalar(sent []*ir.Value, x *ir.Value, part *ir.Type, attrs ir.Attrs) []*ir.Value {
+func (e *expander) appendScalar(sent []*ir.Value, x *ir.Value, part *ir.Type, pieces int, attrs ir.Attrs) []*ir.Value {
 	switch {
 	case x.Type == part:
 		return append(sent, x)
@@ -120,7 +122,6 @@ func (e *expander) appendScalar(sent []*ir.Value, x *ir.Value, part *ir.Type, at
 		return append(sent, e.reinterpret(e.or(e.zext(e.bitsOf(x), ir.I32), number(ir.I32, -1<<16)), part))
 	}
 	x = e.bitsOf(x)
-	pieces := ceilDiv(x.Type.Bits, part.Bits)
 	// With no attribute any extension will do. Targets that rely on attributes get the sign for nothing.
 	signed := attrs.Has(ir.SignExt) || x.Type == ir.I32 && !attrs.Has(ir.ZeroExt)
 	return append(sent, e.memoryOrder(e.cut(e.resize(extension(signed), x, ir.Int(pieces*part.Bits)), part, pieces))...)
