@@ -200,6 +200,9 @@ func (m *machine) touchMemory(v *ir.Value, out Value, args []Value) {
 // Allocas up to this size get their contents at once, so that the first access can take a shortcut.
 const eagerAlloca = 256
 
+// largeAlloca is a size at which recursion can overflow a real stack.
+const largeAlloca = 16 << 10
+
 func (m *machine) alloca(v *ir.Value, count Value) *Object {
 	over, size := bits.Mul64(m.layout.Size(v.Elem), m.number(count, "the size of an alloca"))
 	if over != 0 || size > mask(m.pointerWidth(v.Type)-1) {
@@ -209,7 +212,7 @@ func (m *machine) alloca(v *ir.Value, count Value) *Object {
 	if align == 0 {
 		align = m.layout.PreferredAlign(v.Elem)
 	}
-	if !v.Args[0].IsConst() {
+	if !v.Args[0].IsConst() || size > largeAlloca {
 		m.outcome.DynamicStack += min(size, 1<<40)
 	}
 	o := m.stackObject(size, align, v)

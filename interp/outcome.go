@@ -53,7 +53,7 @@ type Outcome struct {
 	Restrained bool  // a caller's attributes held back a function without a body; see Options.Unrestrained
 	Recorded   bool  // comes from compiled code, through a Recorder
 
-	DynamicStack uint64 // the bytes of all allocas whose count is not a constant
+	DynamicStack uint64 // the bytes of all allocas that are large, or whose count is not a constant
 
 	memory  *memory
 	vaLists []*Object

@@ -245,6 +245,16 @@ define void @f(ptr %p) { call void @take(ptr byval([4 x i64]) align 8 %p)  ret v
 	b.expectAgreement(b.load(m), p, "", f)
 }
 
+func TestPowerPCPrefetchesInstructions(t *testing.T) {
+	b := newBench(t, platform.Config{Triple: "powerpc64le-linux-gnu", CPU: "pwr8"})
+	emutest.NeedExecutor(t, emu.Unicorn, b.target.Machine())
+	f := b.parse(`
+declare void @llvm.prefetch.p0(ptr, i32, i32, i32)
+define void @f(ptr %p) { call void @llvm.prefetch.p0(ptr %p, i32 0, i32 0, i32 0)  ret void }`).Func("f")
+	m, p := b.wrap(f)
+	b.expectAgreement(b.load(m), p, "", f)
+}
+
 func TestSplitHalvesLinkTogether(t *testing.T) {
 	b := newX86Bench(t)
 	f := b.parse(samplePrograms()).Func("tables")

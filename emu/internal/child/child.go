@@ -70,9 +70,9 @@ func (p *Process) Exchange(request, buffer []byte, limit time.Duration, memory e
 		// If this fails the child is dead, which reading finds out.
 		_, _ = p.requests.Write(request)
 	}
-	if !p.await(limit, memory) {
+	if err := p.await(limit, memory); err != nil {
 		p.Kill()
-		return nil, errHung
+		return nil, err
 	}
 	n, err := unix.Read(p.replyFD, buffer)
 	if err != nil || n == 0 {
@@ -83,18 +83,27 @@ func (p *Process) Exchange(request, buffer []byte, limit time.Duration, memory e
 }
 
 // await looks at the clock only once the child is slow, so that the usual exchange pays nothing for it.
-func (p *Process) await(limit time.Duration, memory emu.Memory) bool {
-	const patience = 10 * time.Millisecond
-	cursor, since := -1, time.Duration(0)
+func (p *Process) await(limit time.Duration, memory emu.Memory) error {
+	const (
+		patience = 10 * time.Millisecond
+		// Wild code can block qemu in a system call. That is never taken for a hang, as it could be the machine's load.
+		longestSleep = time.Minute
+	)
+	cursor := -1
+	var since, used, asleep time.Duration
 	for !readable(p.replyFD, patience) {
-		used := cpuTime(p.command.Process.Pid)
+		if now := cpuTime(p.command.Process.Pid); now != used {
+			used, asleep = now, 0
+		} else if asleep += patience; asleep > longestSleep {
+			return errors.New("the emulator stopped running")
+		}
 		if now := memory.Cursor(); now != cursor {
 			cursor, since = now, used
 		} else if used-since > limit {
-			return false
+			return errHung
 		}
 	}
-	return true
+	return nil
 }
 
 // Signal is what ended a dead process, or zero.

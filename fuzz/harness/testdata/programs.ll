@@ -22,7 +22,6 @@ declare i32 @fputs(ptr, ptr)
 declare void @exit(i32)
 declare float @floorf(float)
 declare float @llvm.fma.f32(float, float, float)
-declare void @llvm.prefetch.p0(ptr, i32, i32, i32)
 declare double @llvm.round.f64(double)
 declare void @llvm.memcpy.p0.p0.i32(ptr, ptr, i32, i1)
 
@@ -61,7 +60,6 @@ define fastcc ptr @memory(ptr %p, i32 %x) {
 }
 
 define i64 @external() {
-  call void @llvm.prefetch.p0(ptr @outside, i32 0, i32 0, i32 0)
   %v = load i64, ptr @outside
   ret i64 %v
 }
