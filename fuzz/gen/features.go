@@ -75,12 +75,6 @@ var featureTable = [...]struct {
 	{"conventions", 25}, {"observers", 15}, {"exceptions", 1}, {"target-intrinsics", 3},
 }
 
-// All visits the features of the set, one at a time.
-func (f Features) All(yield func(Features) bool) {
-	for ; f != 0 && yield(f&-f); f &= f - 1 {
-	}
-}
-
 // String is the names of the features with commas between them.
 func (f Features) String() string {
 	var names []string
