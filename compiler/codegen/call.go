@@ -84,7 +84,12 @@ func (s *Selector) call(v *ir.Value, op mir.Op) {
 	}
 	s.emitCall(in, callee, signature, args)
 	if op == mir.Call && s.values[v.ID].reg != mir.None {
-		s.receive(signature.Results, s.results.Locations, func(i int, r mir.Reg) { s.SetResult(v, i, r) })
+		wanted := func(i int) bool {
+			return len(signature.Results) == 1 || slices.ContainsFunc(v.Users, func(user *ir.Value) bool {
+				return user.Op != ir.OpExtractValue || user.Indices()[0] == i
+			})
+		}
+		s.receive(signature.Results, s.results.Locations, wanted, func(i int, r mir.Reg) { s.SetResult(v, i, r) })
 	}
 }
 
@@ -144,5 +149,7 @@ func (s *Selector) receiveParams() {
 			s.store(spare.Reg, size, area.Plus(spare.Offset))
 		}
 	}
-	s.receive(s.source.Signature.Params, s.params.Locations, func(i int, r mir.Reg) { s.SetResult(s.source.Params[i], 0, r) })
+	params := s.source.Params
+	wanted := func(i int) bool { return s.values[params[i].ID].reg != mir.None }
+	s.receive(s.source.Signature.Params, s.params.Locations, wanted, func(i int, r mir.Reg) { s.SetResult(params[i], 0, r) })
 }

@@ -72,10 +72,19 @@ type Location struct {
 	// The caller writes that memory too, and a callee that finds no Reg writes the words back there.
 	// For the callee alone Offset may be negative, which is then part of its own frame.
 	Words []mir.Reg
+
+	// Overlap is how many bytes the last of Words repeats from the word before it.
+	Overlap int64
 }
 
 // word is the offset that belongs to one of Words.
-func (l *Location) word(i int, size uint8) int64 { return l.Offset&-int64(size) + int64(i)*int64(size) }
+func (l *Location) word(i int, size uint8) int64 {
+	offset := l.Offset&-int64(size) + int64(i)*int64(size)
+	if i == len(l.Words)-1 {
+		return offset - l.Overlap
+	}
+	return offset
+}
 
 // Passing is a way to pass a part.
 type Passing uint8

@@ -1,6 +1,8 @@
 package codegen
 
 import (
+	"slices"
+
 	"misfold/compiler/codegen/legalize"
 	"misfold/compiler/codegen/mir"
 	"misfold/compiler/ir"
@@ -148,23 +150,28 @@ func (s *Selector) stage(parts []legalize.Part, locations []Location, values []m
 	return s.addressIn(memory)
 }
 
-// receive takes values from their locations: from all physical registers first, and then from memory.
-func (s *Selector) receive(parts []legalize.Part, locations []Location, found func(i int, r mir.Reg)) {
+// receive takes the wanted values from their locations: from all physical registers first, and then from memory.
+func (s *Selector) receive(parts []legalize.Part, locations []Location, wanted func(i int) bool, found func(i int, r mir.Reg)) {
 	area, word := mir.Address{Origin: mir.Incoming}, s.target.Machine.WordSize
 	carried := make([]mir.Reg, len(parts))
+	skips := func(i int) bool { return locations[i].How == Directly && !wanted(i) }
 	for i := 0; i < len(parts); i += sharing(locations[i:]) {
 		switch l := &locations[i]; {
+		case skips(i):
 		case l.Reg != mir.None:
 			carried[i] = s.CopyOf(l.Reg, carrier(&parts[i], l))
 		case l.Outside != 0:
 			carried[i] = s.target.Convention.Take(s, l.Outside)
 		default:
-			for j, r := range l.Words {
+			for j, r := range slices.Backward(l.Words) { // since bytes that overlap may be junk
 				s.store(r, word, area.Plus(l.word(j, word)))
 			}
 		}
 	}
 	for i := 0; i < len(parts); i += sharing(locations[i:]) {
+		if skips(i) {
+			continue
+		}
 		l, r, isByVal := &locations[i], carried[i], parts[i].Attrs.Has(ir.ByVal)
 		if r == mir.None && isByVal && l.How == Directly {
 			r = s.addressIn(area.Plus(l.Offset))

@@ -49,9 +49,21 @@ func fitsResult(parts []legalize.Part) bool {
 }
 
 func assignArguments(a *codegen.Assignment, parts []legalize.Part) {
+	var hole int64 // lies between the registers and the next place beyond them
 	for i := range parts {
 		p := &parts[i]
-		l, size := place(a, p)
+		size, align := shape(a, p)
+		l := codegen.Location{Misaligned: align > stackAlign}
+		if a.Reserve(0, min(align, stackAlign)) >= registersEnd {
+			a.Stack, hole = a.Stack+hole, 0
+		} else if align > stackAlign {
+			// Here llc aligns not the argument, but whatever is first on the stack proper.
+			if a.StackAlign = max(a.StackAlign, align); !a.Variadic {
+				hole = max(hole, align-registersEnd)
+			}
+			align = stackAlign
+		}
+		l.Offset = a.Reserve(size, align)
 		switch words := codegen.Carriers(intArgs, 4, l.Offset, size); {
 		case p.Type.IsFloat() && !a.Variadic && a.Floats == i && i < len(floatArgs): // only floats come before it
 			l.Reg = a.NextFloat(floatArgs)
@@ -67,16 +79,15 @@ func assignArguments(a *codegen.Assignment, parts []legalize.Part) {
 	}
 }
 
-// place gives a part its bytes on the stack, which is never aligned further for an argument.
-func place(a *codegen.Assignment, p *legalize.Part) (l codegen.Location, size int64) {
-	size, align := codegen.ByVal(p, layout)
-	if l.Misaligned = align > stackAlign; align == 0 {
-		size = int64(layout.Size(p.Type))
-		// A float in a register is not aligned as the vector that it opens is.
-		if align = size; p.Piece == 0 && (p.Type != ir.Float || a.Stack >= registersEnd) {
-			align = int64(layout.Align(p.Leaf))
-		}
+// shape is the size and alignment of a part's place.
+func shape(a *codegen.Assignment, p *legalize.Part) (size, align int64) {
+	if size, align = codegen.ByVal(p, layout); align != 0 {
+		return (size + 3) &^ 3, max(align, 4)
 	}
-	l.Offset = a.Reserve((size+3)&^3, min(max(align, 4), stackAlign))
-	return l, size
+	size = int64(layout.Size(p.Type))
+	// A float in a register is not aligned as the vector that it opens is.
+	if p.Piece == 0 && (p.Type != ir.Float || a.Stack >= registersEnd) {
+		return size, min(max(int64(layout.Align(p.Leaf)), size), stackAlign)
+	}
+	return size, size
 }

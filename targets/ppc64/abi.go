@@ -163,6 +163,9 @@ func (v variant) placeByVal(a *codegen.Assignment, p *legalize.Part) (l codegen.
 	if l.Misaligned = l.Offset%promised != 0 || promised > max(align, 16); a.Door.Planted(plantByValAlign) {
 		l.Offset = unaligned + v.padding(size)
 	}
+	if v.layout.BigEndian && size > 8 && a.Stack <= registersEnd && !p.Variadic {
+		l.Overlap = -size & 7 // llc keeps the odd bytes at the end in the low end of their register
+	}
 	return l, size
 }
 

@@ -2,6 +2,7 @@ package ppc64
 
 import (
 	"encoding/binary"
+	"fmt"
 	"math/bits"
 
 	"golang.org/x/arch/ppc64/ppc64asm"
@@ -220,6 +221,9 @@ func disassembler(order binary.ByteOrder) func([]byte, uint64) (string, int) {
 		inst, err := ppc64asm.Decode(code, order)
 		if err != nil {
 			return "(bad)", min(len(code), 4)
+		}
+		if inst.Op == ppc64asm.OR && inst.Args[1] == inst.Args[2] {
+			return fmt.Sprintf("mr %s,%s", inst.Args[0], inst.Args[1]), inst.Len
 		}
 		return ppc64asm.GNUSyntax(inst, pc), inst.Len
 	}

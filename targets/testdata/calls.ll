@@ -16,6 +16,14 @@ define i32 @work_after_call(i32 %x) {
   ret i32 %r
 }
 
+; A parameter that nothing reads gets no place in a frame.
+; not x86_64: rsp
+; not riscv64: x2,
+; not ppc64le: r1,
+define i64 @second(i64 %unused, i64 %x) {
+  ret i64 %x
+}
+
 @pointer = global ptr @twice
 
 define i32 @indirect(i32 %x) {
