@@ -22,19 +22,25 @@ type Pair struct {
 }
 
 // Command is the words that repeat a finding, since no one compiler does.
-func (Pair) Command(_ *oracle.Target, file string) []string {
-	return []string{"misfold", "check", file}
+func (p Pair) Command(target *oracle.Target, file string) []string {
+	return []string{"misfold", "check", "--abi", "--llc", p.LLC.Command(target, file)[0], file}
 }
 
 // Alone is a plan of the pair for each of its compilers by itself, the built-in one first.
-// A program fails there as it would with that compiler on both sides if it has been through [Expose].
-func (p Pair) Alone(ctx context.Context, plan oracle.Plan) ([]oracle.Plan, error) {
+// A module that has been through [Expose] fails there as it would with that compiler on both sides.
+func (p Pair) Alone(ctx context.Context, plan oracle.Plan, m *ir.Module) ([]oracle.Plan, error) {
 	f := parseFlags(plan.Targets[0].Flags)
 	target, err := p.Builtin.TargetFromFile(ctx, plan.Targets[0].Name, f.builtin)
+	if err != nil {
+		return nil, err
+	}
 	ours, theirs := plan, plan
 	ours.CodeGenerator, ours.Targets = p.Builtin, []*oracle.Target{target}
+	if len(vaArgsToExpand(m, target)) > 0 {
+		return []oracle.Plan{ours}, nil
+	}
 	theirs.CodeGenerator, theirs.Targets, theirs.Plant = p.LLC, []*oracle.Target{withFlags(plan.Targets[0], f.llc)}, ""
-	return []oracle.Plan{ours, theirs}, err
+	return []oracle.Plan{ours, theirs}, nil
 }
 
 // Compile runs llc once, on its half of every module. It does not bisect.
@@ -52,6 +58,7 @@ func (p Pair) Compile(ctx context.Context, batch []*ir.Module, target *oracle.Ta
 		if f.llcCalls {
 			outer, inner = inner, outer
 		}
+		expandVAArgs(inner, target)
 		ours, theirs, places = append(ours, outer), append(theirs, inner), append(places, i)
 	}
 	beside := map[*object.File][]*object.File{} // each of llc's objects has all of ours that complete it

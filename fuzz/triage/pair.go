@@ -17,7 +17,7 @@ func isPair(plan oracle.Plan) bool {
 
 // alone gives the failure of a pair of code generators to the one that shows it by itself, if either does.
 func (t Triage) alone(ctx context.Context, f *oracle.Failure, pair abi.Pair, plan oracle.Plan) (*oracle.Failure, error) {
-	plans, err := pair.Alone(ctx, plan)
+	plans, err := pair.Alone(ctx, plan, f.Program.Module)
 	if err != nil {
 		return nil, err
 	}

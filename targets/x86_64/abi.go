@@ -8,10 +8,11 @@ import (
 )
 
 var (
-	intArgs      = []mir.Reg{rdi, rsi, rdx, rcx, r8, r9}
-	floatArgs    = xmm[:8]
-	intResults   = []mir.Reg{rax, rdx, rcx}
-	floatResults = xmm[:4]
+	intArgs       = []mir.Reg{rdi, rsi, rdx, rcx, r8, r9}
+	floatArgs     = xmm[:8]
+	intResults    = []mir.Reg{rax, rdx, rcx}
+	vectorResults = xmm[:4]
+	floatResults  = xmm[:3] // the last only for 16 bits
 
 	// A float or a double that misses xmm0 and xmm1 is returned on the x87 stack, which quiets a signalling NaN.
 	// We return it in one of these as well, for callers that know us.
@@ -58,8 +59,10 @@ func assignResults(a *codegen.Assignment, parts []legalize.Part) {
 				r, x87 = x87[0], x87[1:]
 			}
 			a.Add(a.RegisterOrStack(r, 8, 8))
-		case p.Type.IsFloat() || p.Type.IsVector():
+		case p.Type.IsFloat():
 			a.Add(a.RegisterOrStack(a.NextFloat(floatResults), 8, 8))
+		case p.Type.IsVector():
+			a.Add(a.RegisterOrStack(a.NextFloat(vectorResults), 8, 8))
 		default:
 			a.Add(a.RegisterOrStack(a.NextInt(intResults), 8, 8))
 		}
