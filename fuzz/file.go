@@ -45,7 +45,11 @@ func ParseFile(ctx context.Context, s *subject.Subject, path string, text []byte
 	}
 	for entry := range f.Module.Definitions() {
 		if !entry.Linkage.IsLocal() {
-			f.Programs = append(f.Programs, oracle.ProgramOf(entry))
+			// A large program may well run long. A small one that does is nearly always an endless loop.
+			const fuelPerInstruction = 5000
+			program := oracle.ProgramOf(entry)
+			program.Fuel = min(fuelPerInstruction*int64(reach(entry)), oracle.AmpleFuel)
+			f.Programs = append(f.Programs, program)
 		}
 	}
 	if header != nil && s.Replays(header) {
@@ -63,6 +67,17 @@ func ParseFile(ctx context.Context, s *subject.Subject, path string, text []byte
 	return f, nil
 }
 
+// reach is roughly the number of instructions in a function and all that it calls.
+func reach(entry *ir.Func) (size int) {
+	reached := entry.Module.Reachable(entry.Global)
+	for _, f := range entry.Module.Funcs {
+		if reached[f.ID] {
+			size += f.NumValues()
+		}
+	}
+	return size
+}
+
 func (f *File) planReplay(ctx context.Context, s *subject.Subject, header *corpus.Header) error {
 	plan, err := s.Replay(ctx, header)
 	f.Plans, f.Replays = []oracle.Plan{plan}, oracle.Kind(header.Kind)
@@ -70,7 +85,7 @@ func (f *File) planReplay(ctx context.Context, s *subject.Subject, header *corpu
 		program := oracle.ProgramOf(entry)
 		// The user may have edited the function since. Other inputs are tried in any case.
 		if input, err := interp.ParseInput(header.Input, entry); err == nil {
-			program.Inputs = []interp.Input{input}
+			program.Inputs, program.Fuel = []interp.Input{input}, oracle.AmpleFuel
 		}
 		if tape, err := interp.ParseTape(header.Choices); err == nil {
 			program.Tapes = []interp.Tape{tape}

@@ -17,6 +17,8 @@ import (
 type Reduction struct {
 	Subject *subject.Subject
 	Workers int
+	// OnUndecided hears of each function in which the search could not tell.
+	OnUndecided func(oracle.Program, oracle.Result)
 	// OnFailure hears what is being preserved, before the work starts.
 	OnFailure func(*oracle.Failure)
 	// OnBetter gets the text of each smaller finding, and last of all that of the result.
@@ -34,7 +36,7 @@ func (r Reduction) Run(ctx context.Context, file *File) (*triage.Finding, error)
 		oracles[i] = new(oracle.Oracle)
 		defer oracles[i].Close()
 	}
-	failure, err := file.firstFailure(ctx, oracles[0])
+	failure, err := file.firstFailure(ctx, oracles[0], r.OnUndecided)
 	if failure == nil {
 		return nil, err
 	}
@@ -59,7 +61,7 @@ func (r Reduction) Run(ctx context.Context, file *File) (*triage.Finding, error)
 }
 
 // firstFailure compiles the whole file, and then checks its functions, the smallest first.
-func (f *File) firstFailure(ctx context.Context, o *oracle.Oracle) (*oracle.Failure, error) {
+func (f *File) firstFailure(ctx context.Context, o *oracle.Oracle, onUndecided func(oracle.Program, oracle.Result)) (*oracle.Failure, error) {
 	if f.Replays != oracle.Miscompile {
 		if failure, err := f.Compile(ctx, o); failure != nil || err != nil {
 			return failure, err
@@ -67,12 +69,7 @@ func (f *File) firstFailure(ctx context.Context, o *oracle.Oracle) (*oracle.Fail
 	}
 	sizes := map[*ir.Func]int{}
 	for _, p := range f.Programs {
-		reached := f.Module.Reachable(p.Entry.Global)
-		for _, callee := range f.Module.Funcs {
-			if reached[callee.ID] {
-				sizes[p.Entry] += callee.NumValues()
-			}
-		}
+		sizes[p.Entry] = reach(p.Entry)
 	}
 	programs := slices.Clone(f.Programs)
 	slices.SortStableFunc(programs, func(a, b oracle.Program) int { return sizes[a.Entry] - sizes[b.Entry] })
@@ -87,6 +84,11 @@ func (f *File) firstFailure(ctx context.Context, o *oracle.Oracle) (*oracle.Fail
 			return results[i].Failure, nil
 		} else if err != nil {
 			return nil, err
+		}
+		for i, result := range results {
+			if result.Verdict != oracle.OK {
+				onUndecided(programs[i], result)
+			}
 		}
 		programs = programs[n:]
 	}

@@ -56,6 +56,8 @@ type Object struct {
 	frozen    bool // a snapshot or a cache shares the contents
 	written   bool
 	invariant bool // some load promised that it never changes
+
+	tagged map[uint64][]taggedAccess
 }
 
 // String is the object's name, or else says what made it.

@@ -1,8 +1,6 @@
 package interp
 
 import (
-	"cmp"
-	"slices"
 	"strings"
 
 	"misfold/compiler/ir"
@@ -61,16 +59,6 @@ func (m *machine) applyLoadMetadata(v *ir.Value, result Value) {
 	m.applyAttrs(result, "a loaded value", attrs)
 }
 
-// taggedAccess is an access with alias metadata.
-type taggedAccess struct {
-	object   *Object
-	from, to uint64
-	writes   bool
-	v        *ir.Value
-}
-
-const mostTaggedAccesses = 512
-
 // noteAccess sees the metadata of a load, a store or an atomic.
 func (m *machine) noteAccess(v *ir.Value, p Value, how ir.Access) {
 	if len(v.Attached()) > 0 {
@@ -86,65 +74,4 @@ func (m *machine) noteVolatile(p Value, how ir.Access) {
 	if w := m.locate(p.Words[0]); w.Object != 0 && m.object(w.Object).root.Shared {
 		m.outcome.Volatile[bit(how != ir.Read)]++
 	}
-}
-
-func isTagged(v *ir.Value) bool {
-	return slices.ContainsFunc(v.Attached(), func(a ir.Attachment) bool { return metadataRole(a.Kind) == aliasMetadata })
-}
-
-// noteRange gives up on a source run that may break a promise of alias metadata.
-func (m *machine) noteRange(v *ir.Value, p Value, size uint64, how ir.Access) {
-	if m.exact || size == 0 || !isTagged(v) {
-		return
-	}
-	through, at := m.target(p, "an address")
-	access := taggedAccess{through.root, at, at + size, how != ir.Read, v}
-	if v.Meta("invariant.load") != nil || v.Meta("invariant.group") != nil || isImmutableTag(v.Meta("tbaa")) {
-		if access.object.written && !access.object.constant {
-			inconclusive("a write to memory that is said to be invariant")
-		}
-		access.object.invariant, access.object.writeLimit = true, 0
-	}
-	seen := false
-	for _, earlier := range m.tagged {
-		if earlier.object == access.object && earlier.from < access.to && access.from < earlier.to &&
-			(earlier.writes || access.writes) && areSaidNotToAlias(earlier.v, v) {
-			inconclusive("accesses overlap that metadata may say do not")
-		}
-		seen = seen || earlier == access
-	}
-	if !seen {
-		if m.tagged = append(m.tagged, access); len(m.tagged) > mostTaggedAccesses {
-			inconclusive("too many accesses with alias metadata")
-		}
-	}
-}
-
-// isImmutableTag looks for the flag that follows a type's parent, a tag's offset, or in the newer format its size.
-func isImmutableTag(tag *ir.Metadata) bool {
-	if tag == nil || len(tag.Ops) < 3 {
-		return false
-	}
-	last := tag.Ops[len(tag.Ops)-1]
-	isOffset := len(tag.Ops) == 3 && tag.Ops[0] != nil && tag.Ops[0].Form != ir.MDString
-	return !isOffset && last != nil && last.Form == ir.MDValue && last.Value.Bits == 1
-}
-
-func isCharTag(tag *ir.Metadata) bool {
-	if len(tag.Ops) < 2 || tag.Ops[0] != tag.Ops[1] || tag.Ops[0] == nil || len(tag.Ops[0].Ops) == 0 {
-		return false
-	}
-	name := tag.Ops[0].Ops[0]
-	return name != nil && name.Text == "omnipotent char"
-}
-
-// areSaidNotToAlias may err towards true.
-func areSaidNotToAlias(a, b *ir.Value) bool {
-	excludes := func(a, b *ir.Value) bool {
-		excluded, scopes := a.Meta("noalias"), b.Meta("alias.scope")
-		return excluded != nil && scopes != nil && slices.ContainsFunc(scopes.Ops, func(s *ir.Metadata) bool { return slices.Contains(excluded.Ops, s) })
-	}
-	typeOf := func(v *ir.Value) *ir.Metadata { return cmp.Or(v.Meta("tbaa.struct"), v.Meta("tbaa")) }
-	x, y := typeOf(a), typeOf(b)
-	return excludes(a, b) || excludes(b, a) || x != nil && y != nil && x != y && !isCharTag(x) && !isCharTag(y)
 }

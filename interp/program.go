@@ -117,7 +117,6 @@ type machine struct {
 
 	scopes   []*scope
 	watching int // scopes that must see every access
-	tagged   []taggedAccess
 
 	events int    // ordered calls so far
 	held   []Word // pointers that functions without a body have kept

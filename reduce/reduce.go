@@ -39,8 +39,14 @@ type Judge interface {
 	Observe(c *Case) Run
 }
 
-// Run has each instruction that was executed, with its first value if a constant can say it.
-type Run map[*ir.Value]*ir.Value
+// Run has each instruction that was executed.
+type Run map[*ir.Value]Observation
+
+// Observation is what an instruction gave.
+type Observation struct {
+	First  *ir.Value // nil if no constant can say it
+	Varies bool      // it gave something else later
+}
 
 // Options are the reducer's means.
 type Options struct {
@@ -56,12 +62,18 @@ type reducer struct {
 	best     *Case
 	weight   int
 	rejected map[[sha256.Size]byte]bool
+
+	// A step is left after this many failures in a row, since another may well make its edits needless.
+	patience int
+	gaveUp   bool
 }
+
+const firstPatience = 24
 
 // Reduce gives the smallest interesting case that it finds, starting from one that is interesting.
 // When ctx ends, that is the best so far.
 func Reduce(ctx context.Context, start *Case, options Options) (*Case, error) {
-	r := &reducer{Options: options, best: start, weight: weigh(start.Module), rejected: map[[sha256.Size]byte]bool{}}
+	r := &reducer{Options: options, best: start, weight: weigh(start.Module), patience: firstPatience, rejected: map[[sha256.Size]byte]bool{}}
 	err := r.rounds(ctx)
 	if err == nil {
 		tidy := r.best.clone()
@@ -89,6 +101,8 @@ func (r *reducer) rounds(ctx context.Context) error {
 				break
 			}
 			tier = 0
+		} else if tier == len(tiers) && r.gaveUp {
+			tier, r.patience, r.gaveUp = 0, 4*r.patience, false
 		}
 	}
 	return nil
@@ -103,16 +117,20 @@ func (r *reducer) exhaust(ctx context.Context, s step) error {
 	base := r.look()
 	edits, startWeight := s.find(base), r.weight
 	var kept []edit
-	pending := s.spans(len(edits))
+	pending, triesLeft := s.spans(len(edits)), r.patience
 	for len(pending) > 0 {
 		if err := ctx.Err(); err != nil {
 			return err
+		}
+		if triesLeft == 0 {
+			r.gaveUp = true
+			break
 		}
 		// Guess that every candidate fails, and line up those that would then be tried.
 		var candidates []*Case
 		var tried []span
 		var afterEach [][]span
-		for width := r.Judge.Width(r.best); len(pending) > 0 && len(candidates) < width; {
+		for width := min(r.Judge.Width(r.best), triesLeft); len(pending) > 0 && len(candidates) < width; {
 			top, rest := pending[len(pending)-1], pending[:len(pending)-1]
 			c, isFutile := r.candidate(base, s, slices.Concat(kept, edits[top.from:top.to]))
 			if c != nil {
@@ -132,10 +150,11 @@ func (r *reducer) exhaust(ctx context.Context, s step) error {
 		case err != nil:
 			return err
 		case i < 0:
+			triesLeft -= len(candidates)
 		case s.exclusive || r.weight < startWeight/2 || !slices.Equal(offered[i], r.best.Args):
 			return r.exhaust(ctx, s)
 		default:
-			kept, pending = append(kept, edits[tried[i].from:tried[i].to]...), afterEach[i]
+			kept, pending, triesLeft = append(kept, edits[tried[i].from:tried[i].to]...), afterEach[i], r.patience
 		}
 	}
 	return nil

@@ -16,7 +16,7 @@ func (v *view) observed(operand *ir.Value) *ir.Value {
 	case operand.Op == ir.OpParam && v.Entry != "" && v.entry().Holds(operand):
 		return v.Args[operand.Bits].Const
 	}
-	return v.run()[operand]
+	return v.run()[operand].First
 }
 
 // standIn is what takes the place of a value. It is never undef, which would invite other bugs.
@@ -34,6 +34,21 @@ func replaceBy(v *view, picks func(*ir.Value) bool) (edits []edit) {
 		if !instr.Op.IsTerminator() && !instr.Op.IsPad() && picks(instr) {
 			standIn := v.standIn(instr)
 			edits = append(edits, onInstr(instr, func(_ *draft, instr *ir.Value) { instr.Replace(standIn) }))
+		}
+	}
+	return edits
+}
+
+// pinValues puts constants in place of the values that never varied. That leaves the run as it was,
+// and frees the fault from all the code that only computed its operands.
+func pinValues(v *view) (edits []edit) {
+	const small = 100 // instructions; below that, the other steps are quick and keep more of the program's shape
+	if v.Module.Size() < small {
+		return nil
+	}
+	for instr := range v.instructions {
+		if seen := v.run()[instr]; seen.First != nil && !seen.Varies && !hasUndef(seen.First) && len(instr.Users) > 0 {
+			edits = append(edits, onInstr(instr, func(_ *draft, instr *ir.Value) { instr.ReplaceUses(seen.First) }))
 		}
 	}
 	return edits

@@ -10,7 +10,7 @@ import (
 )
 
 var logEntry = regexp.MustCompile(`(?m)^(?:\*\*\* IR Dump After (\S+)|Running pass: (\S+)|(?:Running|Invalidating) analysis|` +
-	`Clearing all|Skipping pass|\*\*\* IR |LLVM ERROR|PLEASE submit).*\n`)
+	`Clearing all|Skipping pass|Verifying |\*\*\* IR |LLVM ERROR|PLEASE submit).*\n`)
 
 // Trace reads the passes and their results from opt's own log.
 func (o *Opt) Trace(ctx context.Context, m *ir.Module, passes oracle.Passes, limit oracle.Limit) (steps []oracle.Step, err error) {

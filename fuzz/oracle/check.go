@@ -126,14 +126,28 @@ func extract(f *ir.Func) *ir.Func {
 func (v *variant) runSource(plan Plan) {
 	// Emulation is dearer than interpretation, and cannot steer its inputs.
 	const mostToEmulate = 96
-	if plan.Budget > 0 && (len(v.targets) > 0 || plan.EachPass) && (len(v.Inputs) == 0 || plan.Optimizer == nil) {
-		chosen := refine.Inputs(refine.Choice{Count: min(plan.Budget, mostToEmulate), Plain: true}, v.Entry)
-		v.Inputs = slices.Concat(v.Inputs, chosen)
+	wanted := min(plan.Budget, mostToEmulate)
+	if len(v.targets) == 0 && !plan.EachPass {
+		wanted = min(wanted, 1) // to spend Fuel on; the comparison chooses the rest
+	}
+	if wanted > 0 && (len(v.Inputs) == 0 || plan.Optimizer == nil) {
+		v.Inputs = slices.Concat(v.Inputs, refine.Inputs(refine.Choice{Count: wanted, Plain: true}, v.Entry))
 	}
 	v.source = refine.SideOf(v.Entry)
+	spare := v.Fuel
 	for _, input := range v.Inputs {
-		v.outcomes = append(v.outcomes, v.source.Program.Run(v.Entry, input, interp.Options{Mode: interp.Source}))
+		outcome := v.source.Program.Run(v.Entry, input, interp.Options{Mode: interp.Source, Fuel: interp.DefaultFuel + spare})
+		v.outcomes, spare = append(v.outcomes, outcome), max(spare-outcome.Steps, 0)
 	}
+}
+
+// AmpleFuel is for an input on which the source is known to end.
+const AmpleFuel = 200_000_000
+
+// witnessed is the program with one input that shows a failure, and the fuel to show it again.
+func (v *variant) witnessed(input interp.Input, tapes ...interp.Tape) Program {
+	steps := v.source.Program.Run(v.Entry, input, interp.Options{Mode: interp.Source, Fuel: AmpleFuel}).Steps
+	return Program{v.Module, v.Entry, []interp.Input{input}, tapes, 2 * steps}
 }
 
 // settle records what a compiler's error means for the program, and gives back one that ends the run.
@@ -204,7 +218,7 @@ func (v *variant) compare(plan Plan, unchanged bool) {
 	case verdict.Verdict == refine.Violated:
 		w := verdict.Witness
 		v.fail(&Failure{Kind: Miscompile, Plan: plan.OptimizerOnly(), Mismatch: w.Mismatch, NeedsUndef: w.NeedsUndef,
-			Program: Program{v.Module, v.Entry, []interp.Input{w.Input}, []interp.Tape{w.Tape}}})
+			Program: v.witnessed(w.Input, w.Tape)})
 	case verdict.Unsupported:
 		v.result.Merge(Result{Verdict: Unsupported, Reason: verdict.Reason})
 	default:

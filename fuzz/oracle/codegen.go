@@ -96,7 +96,7 @@ func (w wrapped) run(plan Plan, code *harness.Code, prefix string) error {
 	case failure != nil:
 		w.result.Merge(Result{Targets: ran})
 		w.fail(&Failure{Kind: Miscompile, Plan: plan, Mismatch: failure.Mismatch, Executors: failure.Executors,
-			Program: ProgramOf(w.Entry, w.Inputs[failure.Input])})
+			Program: w.witnessed(w.Inputs[failure.Input])})
 	case report.Decided > 0:
 		w.result.Merge(Result{Verdict: OK, Targets: ran})
 	default:

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"misfold/compiler/ir"
+	"misfold/interp"
 	"misfold/interp/refine"
 )
 
@@ -64,7 +65,7 @@ func (f *Failure) Refutes(other *ir.Module) bool {
 	const budget = 64 // lets the choices of both sides be enumerated, where they are few
 	entry, err := counterpart(f.Program.Entry, other)
 	return err == nil && refine.Check(refine.SideOf(f.Program.Entry), refine.SideOf(entry),
-		refine.Options{Inputs: f.Program.Inputs, Tapes: f.Program.Tapes, Budget: budget}).Verdict == refine.Violated
+		refine.Options{Inputs: f.Program.Inputs, Tapes: f.Program.Tapes, Budget: budget, Fuel: interp.DefaultFuel + f.Program.Fuel}).Verdict == refine.Violated
 }
 
 // Explain lays out an optimiser's miscompile, value by value.

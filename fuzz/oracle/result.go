@@ -41,6 +41,7 @@ type Program struct {
 	Entry  *ir.Func       // nil if the module is only to be compiled
 	Inputs []interp.Input // tried first
 	Tapes  []interp.Tape  // likewise
+	Fuel   int64          // instructions that the source may run on Inputs, in all, beyond the usual for each
 }
 
 // ProgramOf is a function with some inputs.

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"misfold/compiler/ir"
 	"misfold/fuzz/oracle"
 	"misfold/fuzz/subject"
 	"misfold/interp"
@@ -196,7 +197,7 @@ func (j *failureJudge) programOf(c *reduce.Case) oracle.Program {
 	}
 	entry := c.Module.Func(c.Entry)
 	program := oracle.ProgramOf(entry, j.inputFor(entry, c.Args))
-	program.Tapes = j.best.Program.Tapes
+	program.Tapes, program.Fuel = j.best.Program.Tapes, j.best.Program.Fuel
 	return program
 }
 
@@ -205,12 +206,15 @@ func (j *failureJudge) Observe(c *reduce.Case) reduce.Run {
 	if c.Entry == "" {
 		return nil
 	}
-	run, program := reduce.Run{}, j.programOf(c)
-	interp.Load(c.Module).Run(program.Entry, program.Inputs[0], interp.Options{Mode: interp.Source, Hook: func(step interp.Step) {
-		if _, seen := run[step.Instr]; !seen {
-			if run[step.Instr] = nil; !step.Instr.Type.IsVoid() {
-				run[step.Instr] = step.Value.Constant()
+	run, firsts, program := reduce.Run{}, map[*ir.Value]interp.Value{}, j.programOf(c)
+	interp.Load(c.Module).Run(program.Entry, program.Inputs[0], interp.Options{Mode: interp.Source, Fuel: interp.DefaultFuel + program.Fuel, Hook: func(step interp.Step) {
+		if first, seen := firsts[step.Instr]; !seen {
+			firsts[step.Instr] = step.Value.Clone()
+			if run[step.Instr] = (reduce.Observation{}); !step.Instr.Type.IsVoid() {
+				run[step.Instr] = reduce.Observation{First: step.Value.Constant()}
 			}
+		} else if !slices.Equal(first.Words, step.Value.Words) {
+			run[step.Instr] = reduce.Observation{First: run[step.Instr].First, Varies: true}
 		}
 	}})
 	return run

@@ -113,9 +113,15 @@ func firstWrong(f *oracle.Failure, steps []oracle.Step) int {
 		}
 		return -1
 	}
-	// The last step is known to be wrong.
-	return min(len(steps)-1, sort.Search(len(steps)-1, func(i int) bool {
+	isWrong := func(i int) bool {
+		if steps[i].After == nil {
+			return false
+		}
 		after, err := steps[i].After()
 		return err == nil && f.Refutes(after)
-	}))
+	}
+	if first := sort.Search(len(steps), isWrong); first < len(steps) {
+		return first
+	}
+	return -1
 }

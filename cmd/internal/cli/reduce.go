@@ -128,6 +128,7 @@ func (c *reduceCommand) suspects() []subject.Choice {
 
 func (c *reduceCommand) withOracle(ctx context.Context, text []byte, workers int) error {
 	var tried []string
+	var doubt string
 	for i, choice := range c.suspects() {
 		name := cmp.Or(strings.TrimSpace(choice.Opt+" "+choice.LLC), "the built-in compiler")
 		s, err := subject.Open(ctx, choice)
@@ -141,6 +142,9 @@ func (c *reduceCommand) withOracle(ctx context.Context, text []byte, workers int
 			return err
 		}
 		finding, err := fuzz.Reduction{Subject: s, Workers: workers, OnBetter: c.save, OnProgress: c.showProgress,
+			OnUndecided: func(p oracle.Program, r oracle.Result) {
+				doubt = cmp.Or(doubt, fmt.Sprintf(" (but %s is %v: %s)", asm.FormatOperand(p.Entry.Ref), r.Verdict, r.Reason))
+			},
 			OnFailure: func(f *oracle.Failure) {
 				c.tell("preserving a %s of %s, in %d instructions", f.Kind, report.Command(f.Plan, c.File), f.Program.Module.Size())
 			}}.Run(ctx, file)
@@ -156,7 +160,7 @@ func (c *reduceCommand) withOracle(ctx context.Context, text []byte, workers int
 		}
 		tried = append(tried, name)
 	}
-	return c.giveUp("nothing fails with " + strings.Join(tried, ", ") + "; name the tool and its options with --opt or --llc, or give a --test")
+	return c.giveUp("nothing fails with " + strings.Join(tried, ", ") + doubt + "; name the tool and its options with --opt or --llc, or give a --test")
 }
 
 func (c *reduceCommand) present(finding *triage.Finding) error {

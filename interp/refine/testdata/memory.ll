@@ -46,6 +46,25 @@ define i8 @tgt(ptr %p, ptr %q) {
 }
 
 ; violated: value mismatch
+; A field may alias a plain access of its type.
+!0 = !{!"root"}
+!1 = !{!"byte", !0, i64 0}
+!2 = !{!"pair", !1, i64 0, !1, i64 1}
+!3 = !{!1, !1, i64 0}
+!4 = !{!2, !1, i64 1}
+define i8 @src(ptr %p, ptr %q) {
+  store i8 1, ptr %p, !tbaa !3
+  store i8 2, ptr %q, !tbaa !4
+  %r = load i8, ptr %p, !tbaa !3
+  ret i8 %r
+}
+define i8 @tgt(ptr %p, ptr %q) {
+  store i8 1, ptr %p
+  store i8 2, ptr %q
+  ret i8 1
+}
+
+; violated: value mismatch
 ; A visible variable need not hold its initialiser.
 @g = global i8 3
 define i8 @src() {
