@@ -4,6 +4,7 @@
 package abi
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -26,47 +27,51 @@ func (p Pair) Command(target *oracle.Target, file string) []string {
 	return []string{"misfold", "check", "--abi", "--llc", p.LLC.Command(target, file)[0], file}
 }
 
-// Alone is a plan of the pair for each of its compilers by itself, the built-in one first.
-// A module that has been through [Expose] fails there as it would with that compiler on both sides.
-func (p Pair) Alone(ctx context.Context, plan oracle.Plan, m *ir.Module) ([]oracle.Plan, error) {
-	f := parseFlags(plan.Targets[0].Flags)
-	target, err := p.Builtin.TargetFromFile(ctx, plan.Targets[0].Name, f.builtin)
+// Alone is the plans in which one compiler of a pair's plan does all the work, for a module that has been
+// through [Expose]. The last has llc on both sides, since its code for a half may differ from that for the whole.
+func (p Pair) Alone(ctx context.Context, plan oracle.Plan, m *ir.Module) (plans []oracle.Plan, err error) {
+	target, f := plan.Targets[0], parseFlags(plan.Targets[0].Flags)
+	add := func(compiler oracle.CodeGenerator, target *oracle.Target) {
+		plan.CodeGenerator, plan.Targets = compiler, []*oracle.Target{target}
+		plans = append(plans, plan)
+	}
+	ours, err := p.Builtin.TargetFromFile(ctx, target.Name, f.builtin)
 	if err != nil {
 		return nil, err
 	}
-	ours, theirs := plan, plan
-	ours.CodeGenerator, ours.Targets = p.Builtin, []*oracle.Target{target}
-	if len(vaArgsToExpand(m, target)) > 0 {
-		return []oracle.Plan{ours}, nil
+	add(p.Builtin, ours)
+	if plan.Plant = ""; len(vaArgsToExpand(m, target)) == 0 && disputed(m, target) == nil {
+		add(p.LLC, withFlags(target, f.llc))
 	}
-	theirs.CodeGenerator, theirs.Targets, theirs.Plant = p.LLC, []*oracle.Target{withFlags(plan.Targets[0], f.llc)}, ""
-	return []oracle.Plan{ours, theirs}, nil
+	f.llcOnly, f.builtin = true, nil
+	add(p, withFlags(target, f.words()))
+	return plans, nil
 }
 
-// Compile runs llc once, on its half of every module. It does not bisect.
+// Mixes reports whether a plan has both compilers at work.
+func Mixes(plan oracle.Plan) bool {
+	_, isPair := plan.CodeGenerator.(Pair)
+	return isPair && !parseFlags(plan.Targets[0].Flags).llcOnly
+}
+
+// Compile runs llc once, on its half of every module. It has no rewrites to bisect.
 func (p Pair) Compile(ctx context.Context, batch []*ir.Module, target *oracle.Target, limit oracle.Limit) []oracle.Compiled {
 	f, results := parseFlags(target.Flags), make([]oracle.Compiled, len(batch))
 	limit = oracle.Limit{Time: limit.Time}
 	var ours, theirs []*ir.Module
 	var places []int
 	for i, m := range batch {
-		if results[i].Err = refusal(m, target); results[i].Err != nil {
-			continue
+		own, other, err := deal(m, target, f)
+		if results[i].Err = err; err == nil {
+			ours, theirs, places = append(ours, own), append(theirs, other), append(places, i)
 		}
-		Expose(m)
-		outer, inner := split(m)
-		if f.llcCalls {
-			outer, inner = inner, outer
-		}
-		expandVAArgs(inner, target)
-		ours, theirs, places = append(ours, outer), append(theirs, inner), append(places, i)
 	}
 	beside := map[*object.File][]*object.File{} // each of llc's objects has all of ours that complete it
 	for i, compiled := range p.LLC.Compile(ctx, theirs, withFlags(target, f.llc), limit) {
 		if compiled.Err == nil {
-			var file *object.File
-			if file, compiled.Err = p.compileOurs(ctx, ours[i], compiled.Prefix, withFlags(target, f.builtin)); compiled.Err == nil {
-				beside[compiled.Object] = append(beside[compiled.Object], file)
+			other := p.complete(ctx, ours[i], compiled.Prefix, target, f)
+			if compiled.Err = other.Err; other.Err == nil {
+				beside[compiled.Object] = append(beside[compiled.Object], other.Object)
 			}
 		}
 		results[places[i]] = compiled
@@ -77,13 +82,35 @@ func (p Pair) Compile(ctx context.Context, batch []*ir.Module, target *oracle.Ta
 	return results
 }
 
-// compileOurs gives a half the prefix that the other one has got in llc's batch.
-func (p Pair) compileOurs(ctx context.Context, half *ir.Module, prefix string, target *oracle.Target) (*object.File, error) {
+// deal gives each compiler its half of a module, or refuses one on which they need not agree.
+func deal(m *ir.Module, target *oracle.Target, f flags) (ours, theirs *ir.Module, err error) {
+	if err := unsplittable(m, target); err != nil {
+		return nil, nil, err
+	}
+	Expose(m)
+	if ours, theirs = split(m); f.llcCalls {
+		ours, theirs = theirs, ours
+	}
+	if f.llcOnly {
+		err = prepareForLLC(ours, target)
+	}
+	return ours, theirs, cmp.Or(err, prepareForLLC(theirs, target))
+}
+
+func prepareForLLC(half *ir.Module, target *oracle.Target) error {
+	expandVAArgs(half, target)
+	return disputed(half, target)
+}
+
+// complete compiles the other half of a module, under the prefix that llc's has got in its batch.
+func (p Pair) complete(ctx context.Context, half *ir.Module, prefix string, target *oracle.Target, f flags) oracle.Compiled {
 	for _, g := range slices.Collect(half.All()) {
 		if harness.Owns(g) {
 			half.Rename(g, prefix+g.Name)
 		}
 	}
-	compiled := p.Builtin.Compile(ctx, []*ir.Module{half}, target, oracle.Limit{})[0]
-	return compiled.Object, compiled.Err
+	if f.llcOnly {
+		return p.LLC.Compile(ctx, []*ir.Module{half}, withFlags(target, f.llc), oracle.Limit{})[0]
+	}
+	return p.Builtin.Compile(ctx, []*ir.Module{half}, withFlags(target, f.builtin), oracle.Limit{})[0]
 }

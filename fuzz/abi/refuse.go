@@ -8,8 +8,8 @@ import (
 	"misfold/targets"
 )
 
-// refusal is an error if the two compilers need not agree on a module.
-func refusal(m *ir.Module, target *oracle.Target) error {
+// unsplittable gives a refusal if two compilers cannot share a module.
+func unsplittable(m *ir.Module, target *oracle.Target) error {
 	if !oracle.LayoutsAgree(m, target.Layout, targets.Named(target.Name).Layout) {
 		return &oracle.Refusal{Reason: "llc lays out the program's types in another way"}
 	}

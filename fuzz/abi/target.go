@@ -14,16 +14,17 @@ import (
 	"misfold/targets"
 )
 
-// A target's flags are llc's, one of these two to say who calls the function under test, and the built-in back end's.
+// A target's flags are these and llc's.
 const (
-	llcCalls      = "-abi-caller=llc"
+	llcCalls      = "-abi-caller=llc" // of the function under test
 	builtinCalls  = "-abi-caller=builtin"
-	builtinPrefix = "-builtin"
+	llcOnly       = "-abi-llc-only" // llc takes the built-in back end's half too
+	builtinPrefix = "-builtin"      // before each flag of the built-in back end
 )
 
 type flags struct {
-	llcCalls     bool
-	llc, builtin []string
+	llcCalls, llcOnly bool
+	llc, builtin      []string
 }
 
 func parseFlags(words []string) (f flags) {
@@ -31,6 +32,8 @@ func parseFlags(words []string) (f flags) {
 		switch own, isOurs := strings.CutPrefix(word, builtinPrefix); {
 		case isSide(word):
 			f.llcCalls = word == llcCalls
+		case word == llcOnly:
+			f.llcOnly = true
 		case isOurs:
 			f.builtin = append(f.builtin, own)
 		default:
@@ -44,6 +47,9 @@ func (f flags) words() []string {
 	words := []string{builtinCalls}
 	if f.llcCalls {
 		words[0] = llcCalls
+	}
+	if f.llcOnly {
+		words = append(words, llcOnly)
 	}
 	for _, own := range f.builtin {
 		words = append(words, builtinPrefix+own)

@@ -10,6 +10,7 @@ import (
 
 	"misfold/compiler/codegen/legalize"
 	"misfold/compiler/ir"
+	"misfold/fuzz/abi"
 	"misfold/fuzz/harness"
 	"misfold/fuzz/oracle"
 	"misfold/fuzz/subject"
@@ -24,7 +25,7 @@ func (t Triage) Blame(ctx context.Context, f *oracle.Failure, pass string) (stag
 	case f.Fault != nil:
 		return cmp.Or(f.Fault.Stage, pass, wholeStage(f)), f.Fault.Signature, nil
 	}
-	if isPair(f.Plan) {
+	if abi.Mixes(f.Plan) {
 		return "abi " + wholeStage(f), "calls with " + passedTypes(f.Program.Module), nil
 	}
 	rewrite, err := t.guiltyRewrite(ctx, f)

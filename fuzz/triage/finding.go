@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"misfold/corpus"
+	"misfold/fuzz/abi"
 	"misfold/fuzz/oracle"
 	"misfold/fuzz/subject"
 )
@@ -44,7 +45,7 @@ func (t Triage) Examine(ctx context.Context, f *oracle.Failure, shrink Shrinker)
 		if reduced, err = shrink(ctx, isolated); err != nil {
 			return nil, err
 		}
-		if !isPair(reduced.Plan) && (reduced.Plan.Optimizer == nil || reduced.Plan.Passes.Pipeline == pass) {
+		if !abi.Mixes(reduced.Plan) && (reduced.Plan.Optimizer == nil || reduced.Plan.Passes.Pipeline == pass) {
 			break
 		}
 	}

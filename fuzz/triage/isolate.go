@@ -60,8 +60,8 @@ func (t Triage) Isolate(ctx context.Context, f *oracle.Failure) (isolated *oracl
 	if plan.Budget = retryBudget; f.Kind == oracle.Hang {
 		plan.Limit.Time = quickHang
 	}
-	if pair, ok := plan.CodeGenerator.(abi.Pair); ok {
-		isolated, err = t.alone(ctx, f, pair, plan)
+	if abi.Mixes(plan) {
+		isolated, err = t.alone(ctx, f, plan)
 		return isolated, "", err
 	}
 	if plan.Optimizer == nil {

@@ -10,14 +10,9 @@ import (
 	"misfold/fuzz/oracle"
 )
 
-func isPair(plan oracle.Plan) bool {
-	_, is := plan.CodeGenerator.(abi.Pair)
-	return is
-}
-
 // alone gives the failure of a pair of code generators to the one that shows it by itself, if either does.
-func (t Triage) alone(ctx context.Context, f *oracle.Failure, pair abi.Pair, plan oracle.Plan) (*oracle.Failure, error) {
-	plans, err := pair.Alone(ctx, plan, f.Program.Module)
+func (t Triage) alone(ctx context.Context, f *oracle.Failure, plan oracle.Plan) (*oracle.Failure, error) {
+	plans, err := plan.CodeGenerator.(abi.Pair).Alone(ctx, plan, f.Program.Module)
 	if err != nil {
 		return nil, err
 	}
