@@ -5,6 +5,7 @@ import (
 	"os"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"misfold/emu/emutest"
 	"misfold/fuzz"
 	"misfold/fuzz/builtin"
+	"misfold/fuzz/oracle"
 	"misfold/fuzz/report"
 	"misfold/fuzz/subject"
 	"misfold/fuzz/triage"
@@ -75,6 +77,11 @@ func TestHuntIsClean(t *testing.T) {
 	}
 	if s.Programs != programs || s.OK < programs*95/100 {
 		t.Errorf("%d of %d programs are ok: %v", s.OK, s.Programs, s.Reasons)
+	}
+	for reason := range s.Reasons {
+		if strings.HasPrefix(reason, oracle.OwnBug) {
+			t.Error(reason)
+		}
 	}
 	for _, target := range targets.Default() {
 		if s.Targets[target.Name] < programs*9/10 {

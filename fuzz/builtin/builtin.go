@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -123,17 +122,6 @@ func panicFault(p any) *oracle.Fault {
 	if err, ok := p.(error); ok && errors.Is(err, door.ErrEndless) {
 		return &oracle.Fault{Kind: oracle.Hang, Message: err.Error()}
 	}
-	const wanted = 2
-	var names []string
-	callers := make([]uintptr, 64)
-	frames := runtime.CallersFrames(callers[:runtime.Callers(1, callers)])
-	for frame, more := frames.Next(); more && len(names) < wanted; frame, more = frames.Next() {
-		if strings.HasPrefix(frame.Function, "misfold/compiler/") || strings.HasPrefix(frame.Function, "misfold/targets/") {
-			if name := frame.Function[strings.LastIndexByte(frame.Function, '/')+1:]; !strings.HasPrefix(name, "codegen.Compile.func") {
-				names = append(names, name)
-			}
-		}
-	}
-	where := "in " + strings.Join(names, " < ")
+	where := oracle.PanicSite("misfold/compiler/", "misfold/targets/")
 	return &oracle.Fault{Kind: oracle.Crash, Signature: where, Message: fmt.Sprintf("panic %s: %v", where, p)}
 }

@@ -3,6 +3,7 @@ package oracle
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"misfold/compiler/ir"
@@ -29,7 +30,28 @@ type variant struct {
 }
 
 // Check gives the verdict on each program. An error means that nothing can be checked, as when a tool is gone.
-func (o *Oracle) Check(ctx context.Context, plan Plan, batch []Program) ([]Result, error) {
+// A panic of our own is no verdict on the compiler, and must not end a night's hunt: it leaves its program inconclusive.
+func (o *Oracle) Check(ctx context.Context, plan Plan, batch []Program) (results []Result, err error) {
+	defer func() {
+		p := recover()
+		if p == nil {
+			return
+		}
+		o.Close()
+		if len(batch) == 1 {
+			results = []Result{{Verdict: Inconclusive, Reason: OwnBug + " " + PanicSite("misfold/"), Detail: fmt.Sprint(p)}}
+			return
+		}
+		for i := 0; i < len(batch) && err == nil; i++ {
+			var one []Result
+			one, err = o.Check(ctx, plan, batch[i:i+1])
+			results = append(results, one...)
+		}
+	}()
+	return o.check(ctx, plan, batch)
+}
+
+func (o *Oracle) check(ctx context.Context, plan Plan, batch []Program) ([]Result, error) {
 	results := make([]Result, len(batch))
 	var variants []*variant
 	for i, program := range batch {

@@ -157,7 +157,11 @@ func (j *failureJudge) First(ctx context.Context, candidates []*reduce.Case) (in
 
 // try shares the candidates out among the oracles.
 func (j *failureJudge) try(ctx context.Context, candidates []*reduce.Case) ([]*oracle.Failure, error) {
+	const tooLargeToGuess = 200 // instructions, from which on a blind input is dear and all but hopeless
 	plan := j.plan
+	if j.best.Program.Module.Size() >= tooLargeToGuess {
+		plan.Budget = 0
+	}
 	if j.best.Kind == oracle.Hang {
 		// Far more than a sound run takes. The result is tried with the whole timeout in the end.
 		plan.Limit.Time = 100*time.Millisecond + time.Duration(j.best.Program.Module.Size())*500*time.Microsecond

@@ -1,0 +1,81 @@
+package oracle_test
+
+import (
+	"context"
+	"strings"
+	"testing"
+	"time"
+
+	"misfold/compiler/asm"
+	"misfold/compiler/ir"
+	"misfold/fuzz/builtin"
+	"misfold/fuzz/oracle"
+	"misfold/targets"
+)
+
+func parse(t *testing.T, text string) *ir.Module {
+	m, err := asm.Parse("test", []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+func TestLayoutsAgreeOnlyOnWhatAProgramCannotTell(t *testing.T) {
+	x86 := targets.Named("x86_64").Layout
+	for body, agree := range map[string]bool{
+		"%r = getelementptr {i32, i32}, ptr %p, i64 1":                           true,
+		"%r = load i64, ptr %p, align 4":                                         true,
+		"%r = getelementptr {i32, i64}, ptr %p, i64 0, i32 1":                    false,
+		"%r = load {i8, i64}, ptr %p, align 8":                                   false,
+		"%r = load i64, ptr %p":                                                  false,
+		"call void @g(ptr byval({i8, i64}) %p)":                                  false,
+		"store ptr getelementptr ({i32, i64}, ptr null, i64 1), ptr %p, align 8": false,
+	} {
+		m := parse(t, "declare void @g(ptr)\ndefine void @f(ptr %p) {\n"+body+"\nret void\n}")
+		if oracle.LayoutsAgree(m, ir.DefaultLayout, x86) != agree {
+			t.Errorf("%s: want %v", body, agree)
+		}
+	}
+}
+
+// touchy panics on one function, as a bug in the interpreter or the harness would.
+type touchy struct{ builtin.Optimizer }
+
+func (touchy) Adapt(_ context.Context, m *ir.Module, _ oracle.Passes) error {
+	if m.Func("bad") != nil {
+		panic("oops")
+	}
+	return nil
+}
+
+func TestOurOwnPanicCostsOneVerdict(t *testing.T) {
+	m := parse(t, "define i8 @good() { ret i8 1 }\ndefine i8 @bad() { ret i8 2 }")
+	optimizer, _ := builtin.NewOptimizer("", time.Minute)
+	plan := oracle.Plan{Optimizer: touchy{optimizer}, Passes: oracle.Passes{Pipeline: "dce"}, Budget: 4}
+	results, err := new(oracle.Oracle).Check(t.Context(), plan, []oracle.Program{oracle.ProgramOf(m.Funcs[0]), oracle.ProgramOf(m.Funcs[1])})
+	if err != nil || results[0].Verdict != oracle.OK || results[1].Verdict != oracle.Inconclusive || !strings.Contains(results[1].Reason, "touchy.Adapt") {
+		t.Errorf("%v: %+v", err, results)
+	}
+}
+
+// The plant makes the branch one on undef, which is UB. Then simplifycfg takes the only arm that returns.
+func TestCheckingEachPassSeesWhatALaterPassHides(t *testing.T) {
+	m := parse(t, `define i8 @f(float %x, i8 %y) {
+		%c = fcmp ogt float %x, undef
+		br i1 %c, label %a, label %b
+	a:
+		store i8 %y, ptr null
+		unreachable
+	b:
+		ret i8 0
+	}`)
+	optimizer, _ := builtin.NewOptimizer("fcmp-undef", time.Minute)
+	plan := oracle.Plan{Optimizer: optimizer, Passes: oracle.Passes{Pipeline: "instcombine,simplifycfg"}, Budget: 8}
+	for _, plan.EachPass = range []bool{false, true} {
+		results, err := new(oracle.Oracle).Check(t.Context(), plan, []oracle.Program{oracle.ProgramOf(m.Funcs[0])})
+		if err != nil || (results[0].Verdict == oracle.Failed) != plan.EachPass {
+			t.Errorf("each pass %v: %v, %+v", plan.EachPass, err, results[0])
+		}
+	}
+}
