@@ -59,19 +59,19 @@ func TestOurOwnPanicCostsOneVerdict(t *testing.T) {
 	}
 }
 
-// The plant makes the branch one on undef, which is UB. Then simplifycfg takes the only arm that returns.
+// The plant makes the callee return undef. Once that is inlined, instsimplify happens to choose the right value.
 func TestCheckingEachPassSeesWhatALaterPassHides(t *testing.T) {
-	m := parse(t, `define i8 @f(float %x, i8 %y) {
+	m := parse(t, `define i1 @f(float %x, i1 %y) {
+		%c = call i1 @callee(float %x)
+		%r = and i1 %c, %y
+		ret i1 %r
+	}
+	define internal i1 @callee(float %x) {
 		%c = fcmp ogt float %x, undef
-		br i1 %c, label %a, label %b
-	a:
-		store i8 %y, ptr null
-		unreachable
-	b:
-		ret i8 0
+		ret i1 %c
 	}`)
 	optimizer, _ := builtin.NewOptimizer("fcmp-undef", time.Minute)
-	plan := oracle.Plan{Optimizer: optimizer, Passes: oracle.Passes{Pipeline: "instcombine,simplifycfg"}, Budget: 8}
+	plan := oracle.Plan{Optimizer: optimizer, Passes: oracle.Passes{Pipeline: "instcombine,inline,instsimplify"}, Budget: 8}
 	for _, plan.EachPass = range []bool{false, true} {
 		results, err := new(oracle.Oracle).Check(t.Context(), plan, []oracle.Program{oracle.ProgramOf(m.Funcs[0])})
 		if err != nil || (results[0].Verdict == oracle.Failed) != plan.EachPass {

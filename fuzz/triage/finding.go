@@ -27,7 +27,8 @@ type Shrinker func(ctx context.Context, f *oracle.Failure) (*oracle.Failure, err
 // The end of ctx only cuts the reduction short, so that nothing found is lost.
 func (t Triage) Examine(ctx context.Context, f *oracle.Failure, shrink Shrinker) (_ *Finding, err error) {
 	sure := context.WithoutCancel(ctx)
-	if waitedInFull := f.Kind == oracle.Hang && f.Plan.Limit.Time == 0 && f.Plan.CodeGenerator == nil; !waitedInFull {
+	// A crash or a hang of a module by itself, with the whole timeout, may have taken long. It is seen again in the end.
+	if asConfirmed := f.Fault != nil && f.Plan.Limit.Time == 0 && (f.Plan.CodeGenerator == nil || f.Program.Entry == nil); !asConfirmed {
 		if f, err = t.Confirm(sure, f); f == nil {
 			return nil, err
 		}
@@ -49,10 +50,13 @@ func (t Triage) Examine(ctx context.Context, f *oracle.Failure, shrink Shrinker)
 			break
 		}
 	}
-	if reduced, err = t.Confirm(sure, reduced); err != nil {
+	if reduced, err = t.Confirm(sure, reduced); reduced == nil && err == nil {
+		reduced, err = t.Confirm(sure, f)
+	}
+	if reduced == nil {
 		return nil, err
 	}
-	finding := &Finding{Original: f, Reduced: cmp.Or(reduced, f)}
+	finding := &Finding{Original: f, Reduced: reduced}
 	finding.Stage, finding.Cause, err = t.Blame(sure, finding.Reduced, pass)
 	return finding, err
 }
