@@ -23,12 +23,15 @@ var signatures = []string{
 	"double; [4 x float]; half; [3 x float]; float; [3 x half]; [2 x double]; half",
 	"<4 x i32>; <2 x float>; <4 x i8>; <8 x i32>; <3 x i16>; [2 x <2 x double>]; <8 x i8>; <8 x i16>",
 	"i32; ptr byval([3 x i8]) align 1; ptr byval([5 x i32]) align 32; i64; ptr byval([20 x i64]) align 8; [9 x i64]",
+	"i8 inreg; i16 inreg; i24 inreg; i32 inreg; i64; i8 inreg; i32",
 	"float; double; ptr byval({i8, i8, i8}) align 2; ptr byval({[11 x i8]}) align 16; [13 x float]; [3 x float]; double; i64",
 	"i32; ptr byval(i32) align 32; i32; i64; ptr byval({i64, i64}) align 64; <1 x i128>; <3 x float>; [1 x i128]; <2 x float>",
 }
 
 // On PowerPC llc sets aside four bytes for each member of such an array, and then writes eight, over its own frame.
 var narrowArray = regexp.MustCompile(`; \[\d+ x (i16|half)\]`)
+
+var extension = regexp.MustCompile(` (signext|zeroext|inreg)$`)
 
 // recorder is a function that stores each of its arguments in a variable, and returns the last.
 func recorder(signature string) string {
@@ -38,7 +41,7 @@ func recorder(signature string) string {
 	for i, param := range strings.Split(signature, "; ") {
 		stored = fmt.Sprintf("%%p%d", i)
 		params = append(params, param+" "+stored)
-		t := strings.TrimSuffix(strings.TrimSuffix(param, " signext"), " zeroext")
+		t := extension.ReplaceAllString(param, "")
 		if pointee, isByVal := strings.CutPrefix(param, "ptr byval("); isByVal {
 			t, _, _ = strings.Cut(pointee, ")")
 			fmt.Fprintf(&body, "%s.copy = load %s, ptr %[1]s, align 1\n", stored, t)

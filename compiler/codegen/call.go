@@ -144,7 +144,7 @@ func (s *Selector) receiveParams() {
 		for _, spare := range varArgs.Spare(&s.params) {
 			size := s.target.Machine.WordSize
 			if spare.Reg.IsFloat() {
-				size = packedSize
+				size = vectorSize
 			}
 			s.store(spare.Reg, size, area.Plus(spare.Offset))
 		}

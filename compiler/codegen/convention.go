@@ -93,7 +93,6 @@ type Passing uint8
 const (
 	Directly  Passing = iota
 	ByAddress         // in memory that the caller sets aside; the location holds its address
-	Packed            // laid out as in memory, in one float register of 16 bytes
 )
 
 // Carriers are the Words for some bytes, where regs stand for the words from offset zero on. They are never nil.
@@ -175,7 +174,7 @@ func SpareInRow(ints, floats []mir.Reg) func(*Assignment) []Location {
 			spare = append(spare, Location{Reg: ints[i], Offset: int64(8 * i)})
 		}
 		for i := named.Floats; i < len(floats); i++ {
-			spare = append(spare, Location{Reg: floats[i], Offset: int64(8*len(ints) + packedSize*i)})
+			spare = append(spare, Location{Reg: floats[i], Offset: int64(8*len(ints) + vectorSize*i)})
 		}
 		return spare
 	}

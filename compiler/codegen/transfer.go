@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	packedSize = 16
+	vectorSize = 16 // no part is larger
 
 	// inlineCopy is how much of a byval argument is copied word by word. It covers all
 	// that a call of memcpy, for the rest, may itself overwrite of the outgoing arguments.
@@ -119,11 +119,12 @@ func (s *Selector) send(parts []legalize.Part, locations []Location, values []mi
 	return filled
 }
 
-var packedType = ir.Vector(2, ir.I64)
-
 // carrier is the type of what a location itself holds.
 func carrier(part *legalize.Part, l *Location) *ir.Type {
-	return [...]*ir.Type{Directly: part.Type, ByAddress: ir.Ptr, Packed: packedType}[l.How]
+	if l.How == ByAddress {
+		return ir.Ptr
+	}
+	return part.Type
 }
 
 // stage turns the first part, and those that share its memory, into the value that its location holds.
@@ -140,12 +141,9 @@ func (s *Selector) stage(parts []legalize.Part, locations []Location, values []m
 		return values[0]
 	}
 	n := sharing(locations)
-	memory := s.NewSlot(alignUp(locations[n-1].Within+packedSize, packedSize), min(packedSize, s.target.Stack.Align))
+	memory := s.NewSlot(alignUp(locations[n-1].Within+vectorSize, vectorSize), min(vectorSize, s.target.Stack.Align))
 	for i := range n {
 		s.store(values[i], s.SizeOf(parts[i].Type), memory.Plus(locations[i].Within))
-	}
-	if how == Packed {
-		return s.load(packedType, memory)
 	}
 	return s.addressIn(memory)
 }
@@ -185,13 +183,8 @@ func (s *Selector) receive(parts []legalize.Part, locations []Location, wanted f
 			found(i, r)
 			continue
 		}
-		memory := mir.At(r, 0)
-		if l.How == Packed {
-			memory = s.NewSlot(packedSize, packedSize)
-			s.store(r, packedSize, memory)
-		}
 		for j := i; j < i+sharing(locations[i:]); j++ {
-			found(j, s.load(parts[j].Type, memory.Plus(locations[j].Within)))
+			found(j, s.load(parts[j].Type, mir.At(r, locations[j].Within)))
 		}
 	}
 }

@@ -146,8 +146,11 @@ func disassemble(code []byte, pc uint64) (text string, size int) {
 		return "(bad)", len(code)
 	}
 	word := binary.BigEndian.Uint32(code)
-	if word == nop {
+	switch {
+	case word == nop:
 		return "nop", 4
+	case word&^(31*rs|31*rd) == ops[or].Bits:
+		return fmt.Sprintf("move $%s, $%s", registerNames[word/rd&31], registerNames[word/rs&31]), 4
 	}
 	for op := mir.FirstTargetOp; op < branch; op++ {
 		if text, ok := spell(&ops[op], word, pc); ok {

@@ -172,7 +172,7 @@ var ops = [numOps]mir.OpInfo{
 	ori:   {Name: "ori", Format: unsigned, Bits: 13 * major},
 	xori:  {Name: "xori", Format: unsigned, Bits: 14 * major},
 
-	fadd:           {Name: "add.", Format: float, Bits: onSingle | 0x00},
+	fadd:           {Name: "add.", Format: float, Bits: onSingle},
 	fsub:           {Name: "sub.", Format: float, Bits: onSingle | 0x01},
 	fmul:           {Name: "mul.", Format: float, Bits: onSingle | 0x02},
 	fdiv:           {Name: "div.", Format: float, Bits: onSingle | 0x03},

@@ -62,10 +62,15 @@ func (s selector) nonZero(c codegen.Compare) (r mir.Reg, negated bool) {
 	case c.Pred.IsEquality():
 		return s.binary(xor, c.X, c.Y), c.Pred == ir.EQ
 	}
-	c, op := c.LessFirst(), sltu
+	op := sltu
 	if c.Pred.IsSigned() {
 		op = slt
 	}
+	n, isConstant := codegen.Immediate(c.Y)
+	if p := c.Pred.Unsigned(); isConstant && (p == ir.UGT || p == ir.ULE) && 0 <= n && codegen.FitsSigned(n+1, 16) {
+		return s.immediate(withImmediate[op], s.Use(c.X), n+1), p == ir.UGT
+	}
+	c = c.LessFirst()
 	return s.binary(op, c.X, c.Y), c.Pred.Unsigned() == ir.UGE
 }
 

@@ -59,7 +59,9 @@ var Target = &codegen.Target{
 		Preserved: mir.SetOf(intSaved...) | mir.SetOf(floatsSaved...),
 		Ops:       ops[:],
 	},
-	Rules:      legalize.Rules{WordBits: 32, Selects: selects, WordParts: true, VectorParts: legalize.AsWords, FitsResult: fitsResult},
+	Rules: legalize.Rules{
+		WordBits: 32, Selects: selects, WordParts: true, InRegHigh: true, VectorParts: legalize.AsWords, FitsResult: fitsResult,
+	},
 	Convention: convention,
 	Stack:      codegen.Stack{Pointer: sp, Base: fp, Link: ra, Align: stackAlign},
 	Encoding: codegen.Encoding{

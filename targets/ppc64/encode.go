@@ -111,6 +111,8 @@ func (e encoder) compare(in *mir.Inst) (cond uint8) {
 	switch {
 	case pred.IsFloat():
 		return e.compareFloats(pred, x, y)
+	case in.Size == testsMask:
+		e.op(andi, r0, x, mir.None, in.Imm)
 	case y != mir.None && pred.IsUnsigned():
 		e.x(cmpl|wide, mir.None, x, y)
 	case y != mir.None:

@@ -68,7 +68,9 @@ func memoryCases(s *encodingtest.Suite) {
 		{"stb", mir.Store, 1, r3}, {"sth", mir.Store, 2, r3}, {"stw", mir.Store, 4, r3}, {"std", mir.Store, 8, r3},
 		{"stfs", mir.Store, 4, f0 + 3}, {"stfd", mir.Store, 8, f0 + 3},
 	} {
-		at := func(a mir.Address) mir.Inst { return mir.Inst{Op: c.op, Size: c.size, Dst: c.r, Src: mir.Srcs(c.r), Addr: a} }
+		at := func(a mir.Address) mir.Inst {
+			return mir.Inst{Op: c.op, Size: c.size, Dst: c.r, Src: mir.Srcs(c.r), Addr: a}
+		}
 		s.Inst(at(mir.At(r20, -32768)), "%s 3, -32768(20)", c.name)
 		s.Inst(at(mir.At(r20, 32768)), "addis 11, 20, 1; %s 3, -32768(11)", c.name)
 		s.Inst(at(mir.Address{Origin: mir.AtBase, Base: r20, Index: r12}), "%sx 3, 20, 12", c.name)
@@ -121,6 +123,7 @@ func conditionCases(s *encodingtest.Suite) {
 	s.Inst(choose(ir.ULE, 8, r31, 0), "cmpld 20, 31; isel 3, 0, 12, 1")
 	s.Inst(choose(ir.NE, 8, mir.None, -7), "cmpdi 20, -7; isel 3, 0, 12, 2")
 	s.Inst(choose(ir.NE, 4, mir.None, 40000), "cmplwi 20, 40000; isel 3, 0, 12, 2")
+	s.Inst(choose(ir.NE, testsMask, mir.None, 5), "andi. 0, 20, 5; isel 3, 0, 12, 2")
 	s.Inst(choose(ir.FORD, 8, r31, 0), "fcmpu 0, 20, 31; isel 3, 0, 12, 3")
 	in := choose(ir.FOLE, 4, r31, 0)
 	in.Op = chooseFloat

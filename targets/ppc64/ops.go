@@ -110,6 +110,9 @@ const (
 	compound
 )
 
+// testsMask, as the Size of a condition, compares with zero the bits of Src[2] that Imm has.
+const testsMask = 0
+
 // The units of the primary and the extended opcode.
 const (
 	primary  = 1 << 26

@@ -6,6 +6,8 @@ import (
 	"misfold/compiler/ir"
 )
 
+var maskTestRewrite = stage.Rewrite("test-mask")
+
 // selector leaves any bits above an i32. A float is in its register as a double.
 type selector struct{ *codegen.Selector }
 
@@ -120,6 +122,10 @@ func (s selector) toInt(v *ir.Value) mir.Reg {
 // testing is an instruction with a condition, and as yet no operation.
 func (s selector) testing(c codegen.Compare) mir.Inst {
 	in := mir.Inst{Size: s.SizeOf(c.X.Type), Cond: uint8(c.Pred)}
+	if s.IsMaskTest(c) && c.X.Args[1].Op == ir.OpInt && c.X.Args[1].Bits>>16 == 0 && s.Allows(maskTestRewrite) {
+		in.Size, in.Src[2], in.Imm = testsMask, s.Use(c.X.Args[0]), int64(c.X.Args[1].Bits)
+		return in
+	}
 	in.Src[2] = s.Use(c.X)
 	if n, ok := codegen.Immediate(c.Y); ok && fitsCompare(c.Pred, n) {
 		in.Imm = n

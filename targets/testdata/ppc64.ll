@@ -85,6 +85,15 @@ define i64 @clear(i64 %x, i64 %y) {
   ret i64 %r
 }
 
+; fires: ppc64/test-mask
+; not: cmp
+define i32 @if_odd(i64 %x, i32 %y) {
+  %a = and i64 %x, 32769
+  %c = icmp eq i64 %a, 0
+  %r = select i1 %c, i32 0, i32 %y
+  ret i32 %r
+}
+
 ; has: isel
 ; not: .TOC.
 define i64 @larger(i64 %x, i64 %y) {

@@ -80,6 +80,12 @@ func (e *expander) receiveParams() {
 		e.result = place{base: parts[0], align: e.layout.Align(f.Result())}
 	}
 	f.Params, f.ValueType, f.Attrs = parts, s.legalType(), s.legalAttrs(f.Attrs)
+	parts = e.generate(len(parts), func(i int) *ir.Value {
+		if n := e.raisedBy(&s.Params[i]); n > 0 {
+			return e.lshr(f.Params[i], n)
+		}
+		return f.Params[i]
+	})
 	if s.returnsInMemory() {
 		parts = parts[1:]
 	}
@@ -189,6 +195,11 @@ func (e *expander) emitParts(s *Signature, t *ir.Type, callee *ir.Value, args []
 	for len(sent) < len(s.Params) {
 		part := &s.Params[len(sent)]
 		sent = e.appendSent(sent, e.group(args[part.Index]), part.Attrs)
+	}
+	for i := range sent {
+		if n := e.raisedBy(&s.Params[i]); n > 0 {
+			sent[i] = e.shl(sent[i], n)
+		}
 	}
 	call = e.emitCall(s.legalType(), callee, sent)
 	e.f.setSignature(call, s)

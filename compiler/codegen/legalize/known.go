@@ -78,7 +78,7 @@ func leastShift(shift *ir.Value) int {
 // promisedBits is neededBits for a parameter, which the caller may have extended.
 func (c *cutter) promisedBits(p *Part, signed bool) int {
 	switch {
-	case !c.rules.WordParts || !p.Whole.IsInt() || p.Whole.Bits >= p.Type.Bits:
+	case !c.rules.WordParts || !p.Whole.IsInt() || p.Whole.Bits >= p.Type.Bits || c.raisedBy(p) > 0:
 	case p.Attrs.Has(ir.ZeroExt):
 		return withSignBit(p.Whole.Bits, signed)
 	case p.Attrs.Has(ir.SignExt) && signed:

@@ -94,6 +94,14 @@ func (b *builder) appendParts(parts []Part, whole Part) []Part {
 	return parts
 }
 
+// raisedBy is how many bits lie below the value in an argument's part.
+func (b *builder) raisedBy(p *Part) int {
+	if !b.rules.InRegHigh || p.Type != b.word || p.Leaf.IsVector() || !p.Attrs.Has(ir.InReg) {
+		return 0
+	}
+	return max(b.word.Bits-p.Leaf.Bits, 0)
+}
+
 // appendSent adds the legal values that carry g.
 func (e *expander) appendSent(sent []*ir.Value, g *group, attrs ir.Attrs) []*ir.Value {
 	done := 0

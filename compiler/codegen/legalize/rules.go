@@ -32,6 +32,9 @@ type Rules struct {
 	// the receiver relies (RISC-V, PowerPC, MIPS). Otherwise a part of 32 bits or fewer is an i32.
 	WordParts bool
 
+	// InRegHigh puts a scalar argument that has inreg, and is narrower than a word, at the top of its word (MIPS).
+	InRegHigh bool
+
 	// HalfInFloat passes a 16-bit float that is not legal as the low bits of a float whose
 	// high bits are ones (x86-64, AArch64, RISC-V). Otherwise it is passed as an i16 is.
 	HalfInFloat bool
