@@ -9,9 +9,10 @@ import (
 
 // passed is an argument, a parameter or a result.
 type passed struct {
-	t     *ir.Type
-	attrs ir.Attrs
-	param *ir.Value // if it is a parameter of a function with a body
+	t      *ir.Type
+	attrs  ir.Attrs
+	param  *ir.Value  // if it is a parameter of a function with a body
+	layout *ir.Layout // likewise
 }
 
 // A dispute is something to pass for which llc has no one answer that the back end could match.
@@ -38,6 +39,13 @@ var disputes = []dispute{
 	{[]string{"ppc64le", "ppc64"}, "", "llc shows the address of a byval array, which it aligns to 8 bytes only", func(p passed) bool {
 		return p.showsCopyAlignedBeyond(8) && p.attrs.Get(ir.ByVal).Type.Kind == ir.ArrayKind
 	}},
+	{[]string{"ppc64"}, "", "llc shows the address of a short byval parameter, which lies at the end of its word", func(p passed) bool {
+		if !p.showsCopyAlignedBeyond(1) {
+			return false
+		}
+		size := p.layout.Size(p.attrs.Get(ir.ByVal).Type)
+		return size < 8 && (8-size)%p.attrs.Get(ir.AlignAttr).Int != 0
+	}},
 }
 
 // disputed gives a refusal if llc, to compile a module, must pass or receive something that is in dispute.
@@ -61,7 +69,7 @@ func allPassed(m *ir.Module) (all []passed) {
 	for f := range m.Definitions() {
 		all = append(all, passed{t: f.Result(), attrs: f.Attrs.Ret})
 		for i, param := range f.Params {
-			all = append(all, passed{param.Type, f.Attrs.Param(i), param})
+			all = append(all, passed{param.Type, f.Attrs.Param(i), param, m.Layout})
 		}
 		for call := range f.All() {
 			if !call.Op.IsCall() || call.Intrinsic() != ir.NotIntrinsic {

@@ -54,11 +54,14 @@ func assignArguments(a *codegen.Assignment, parts []legalize.Part) {
 		p := &parts[i]
 		size, align := shape(a, p)
 		l := codegen.Location{Misaligned: align > stackAlign}
+		if p.Variadic && a.Stack < registersEnd { // va_arg walks on from the registers, and knows of no hole
+			hole = 0
+		}
 		if a.Reserve(0, min(align, stackAlign)) >= registersEnd {
 			a.Stack, hole = a.Stack+hole, 0
 		} else if align > stackAlign {
 			// Here llc aligns not the argument, but whatever is first on the stack proper.
-			if a.StackAlign = max(a.StackAlign, align); !a.Variadic {
+			if a.StackAlign = max(a.StackAlign, align); !p.Variadic {
 				hole = max(hole, align-registersEnd)
 			}
 			align = stackAlign
@@ -76,6 +79,8 @@ func assignArguments(a *codegen.Assignment, parts []legalize.Part) {
 	}
 	if !a.Callee {
 		a.Stack = max(a.Stack, registersEnd)
+	} else if a.Variadic && a.Stack >= registersEnd {
+		a.Stack += hole
 	}
 }
 
