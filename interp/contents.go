@@ -270,6 +270,7 @@ func (m *memory) decode(v Value, c *contents, at uint64) {
 		for i := range t.Len {
 			place := int(m.significance(uint64(i), uint64(t.Len))) * t.Elem.Bits
 			m.gather(v.Element(i).Words, c, at, size, place, t.Elem.Bits)
+			m.doubtStrayBits(v.Element(i), c, at, m.layout.BitSize(t))
 		}
 	}
 }
@@ -286,11 +287,16 @@ func (m *memory) decodeLane(lane Value, c *contents, at uint64) {
 	if p != 0 && p.object() == 0 && p.size() == size && lane.Type.IsFloat() {
 		lane.Words[0] = formatOf(lane.Type).asNaN(lane.Words[0])
 	}
-	if width%8 != 0 && !m.exact {
-		// Such a load is defined only after a store of the same type, which leaves no stray ones.
+	m.doubtStrayBits(lane, c, at, width)
+}
+
+// doubtStrayBits sees to a lane of a load that is not of whole bytes. Such a load is defined only after
+// a store of the same type, which leaves no stray ones above it.
+func (m *memory) doubtStrayBits(lane Value, c *contents, at uint64, loadedBits int) {
+	if size := uint64(loadedBits+7) / 8; loadedBits%8 != 0 && !m.exact {
 		top := m.byteAt(c, at+m.significance(size-1, size))
-		if top.Bits>>(width%8) != 0 && lane.Words[0].Flags&Poison == 0 {
-			setUnknown(lane.Words, width, Undef|MaybePoison)
+		if top.Bits>>(loadedBits%8) != 0 && lane.Words[0].Flags&Poison == 0 {
+			setUnknown(lane.Words, m.width(lane.Type), Undef|MaybePoison)
 		}
 	}
 }

@@ -1,6 +1,10 @@
 package interp
 
-import "misfold/compiler/ir"
+import (
+	"slices"
+
+	"misfold/compiler/ir"
+)
 
 // decide gives the bits of a condition or an index, and whether they are certain. A target run is always certain.
 func (a *alu) decide(v Value) (w Word, certain bool) {
@@ -164,5 +168,10 @@ func (a *alu) reduce(k *operation, out Value, args []Value) {
 	for i := next; i < vector.Type.Len; i++ {
 		a.lanewise(k, out, sum, vector.lane(i))
 		copy(sum.Words, out.Words)
+	}
+	if (k.id == ir.MinNum || k.id == ir.MaxNum) && !a.exact && out.Words[0].Flags&Poison == 0 && vector.Type.Len > 2 &&
+		slices.ContainsFunc(vector.Words, func(w Word) bool { return formatOf(k.to).classes(w)&ir.SignalingNaN != 0 }) {
+		// The order is free, and a signalling NaN may wipe out any of the lanes that come before it.
+		setUnknown(out.Words, k.width, out.Words[0].Flags&MaybePoison)
 	}
 }

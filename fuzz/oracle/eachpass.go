@@ -6,6 +6,9 @@ import (
 	"misfold/interp/refine"
 )
 
+// mostForEachPass bounds the further inputs after one pass of many.
+const mostForEachPass = 64
+
 // checkEachPass looks for a mistake that a later pass would hide. If the module is wrong after some pass,
 // the program is checked again with the pipeline cut there, so that the failure is one like any other.
 func (o *Oracle) checkEachPass(ctx context.Context, plan Plan, v *variant) error {
@@ -14,7 +17,7 @@ func (o *Oracle) checkEachPass(ctx context.Context, plan Plan, v *variant) error
 		return v.settle(plan.OptimizerOnly(), err)
 	}
 	for _, step := range steps {
-		if step.UpTo == "" || step.After != nil && !v.isRefutedBy(step) {
+		if step.UpTo == "" || step.After != nil && !v.isRefutedBy(step, plan.Budget) {
 			continue
 		}
 		cut := plan.OptimizerOnly()
@@ -28,12 +31,12 @@ func (o *Oracle) checkEachPass(ctx context.Context, plan Plan, v *variant) error
 	return nil
 }
 
-func (v *variant) isRefutedBy(step Step) bool {
+func (v *variant) isRefutedBy(step Step, budget int) bool {
 	after, err := step.After()
 	if err != nil {
 		return false
 	}
 	entry, err := counterpart(v.Entry, after)
-	options := refine.Options{Inputs: v.Inputs, Outcomes: v.outcomes}
+	options := refine.Options{Inputs: v.Inputs, Outcomes: v.outcomes, Budget: min(budget, mostForEachPass)}
 	return err == nil && refine.Check(v.source, refine.SideOf(entry), options).Verdict == refine.Violated
 }

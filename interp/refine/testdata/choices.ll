@@ -269,3 +269,13 @@ define i8 @tgt(i1 %x) {
   %r = call i8 @llvm.experimental.cttz.elts.i8.v2i1(<2 x i1> %v, i1 false)
   ret i8 %r
 }
+
+; holds
+; A reduction may take its lanes in any order, and a signalling NaN may wipe out those that it has met.
+define float @src() {
+  %r = call float @llvm.vector.reduce.fmax.v3f32(<3 x float> <float 1.0, float 2.0, float 0x7FF4000000000000>)
+  ret float %r
+}
+define float @tgt() {
+  ret float 1.0
+}

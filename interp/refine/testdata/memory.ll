@@ -288,3 +288,15 @@ define ptr @tgt(ptr %p) {
   %r = getelementptr i8, ptr %p, i64 2
   ret ptr %r
 }
+
+; holds
+; Bits above a vector of less than a byte mean that no store of that type wrote it, so the load may give anything.
+define <2 x i1> @src() {
+  %p = alloca i8
+  store i8 -4, ptr %p
+  %r = load <2 x i1>, ptr %p
+  ret <2 x i1> %r
+}
+define <2 x i1> @tgt() {
+  ret <2 x i1> splat (i1 true)
+}
