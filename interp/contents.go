@@ -270,7 +270,9 @@ func (m *memory) decode(v Value, c *contents, at uint64) {
 		for i := range t.Len {
 			place := int(m.significance(uint64(i), uint64(t.Len))) * t.Elem.Bits
 			m.gather(v.Element(i).Words, c, at, size, place, t.Elem.Bits)
-			m.doubtStrayBits(v.Element(i), c, at, m.layout.BitSize(t))
+		}
+		if m.hasStrayBits(c, at, m.layout.BitSize(t)) {
+			inconclusive("a vector is loaded with stray bits above it") // compiled code lets them into other vectors' lanes
 		}
 	}
 }
@@ -287,18 +289,16 @@ func (m *memory) decodeLane(lane Value, c *contents, at uint64) {
 	if p != 0 && p.object() == 0 && p.size() == size && lane.Type.IsFloat() {
 		lane.Words[0] = formatOf(lane.Type).asNaN(lane.Words[0])
 	}
-	m.doubtStrayBits(lane, c, at, width)
+	if m.hasStrayBits(c, at, width) && lane.Words[0].Flags&Poison == 0 {
+		setUnknown(lane.Words, width, Undef|MaybePoison)
+	}
 }
 
-// doubtStrayBits sees to a lane of a load that is not of whole bytes. Such a load is defined only after
-// a store of the same type, which leaves no stray ones above it.
-func (m *memory) doubtStrayBits(lane Value, c *contents, at uint64, loadedBits int) {
-	if size := uint64(loadedBits+7) / 8; loadedBits%8 != 0 && !m.exact {
-		top := m.byteAt(c, at+m.significance(size-1, size))
-		if top.Bits>>(loadedBits%8) != 0 && lane.Words[0].Flags&Poison == 0 {
-			setUnknown(lane.Words, m.width(lane.Type), Undef|MaybePoison)
-		}
-	}
+// hasStrayBits concerns a source's load that is not of whole bytes. Such a load is defined only after
+// a store of the same type, which leaves no ones above it.
+func (m *memory) hasStrayBits(c *contents, at uint64, width int) bool {
+	size := uint64(width+7) / 8
+	return width%8 != 0 && !m.exact && m.byteAt(c, at+m.significance(size-1, size)).Bits>>(width%8) != 0
 }
 
 // gather reads width bits, from bit start upwards, of the number that takes size bytes.

@@ -71,7 +71,7 @@ func TestCheckingEachPassSeesWhatALaterPassHides(t *testing.T) {
 		ret i1 %c
 	}`)
 	optimizer, _ := builtin.NewOptimizer("fcmp-undef", time.Minute)
-	plan := oracle.Plan{Optimizer: optimizer, Passes: oracle.Passes{Pipeline: "instcombine,inline,instsimplify"}, Budget: 8}
+	plan := oracle.Plan{Optimizer: optimizer, Passes: oracle.Passes{Pipeline: "instcombine,inline,instsimplify"}, Budget: 256}
 	for _, plan.EachPass = range []bool{false, true} {
 		results, err := new(oracle.Oracle).Check(t.Context(), plan, []oracle.Program{oracle.ProgramOf(m.Funcs[0])})
 		if err != nil || (results[0].Verdict == oracle.Failed) != plan.EachPass {

@@ -289,7 +289,7 @@ define ptr @tgt(ptr %p) {
   ret ptr %r
 }
 
-; holds
+; inconclusive
 ; Bits above a vector of less than a byte mean that no store of that type wrote it, so the load may give anything.
 define <2 x i1> @src() {
   %p = alloca i8
