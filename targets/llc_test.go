@@ -26,6 +26,9 @@ var signatures = []string{
 	"i8 inreg; i16 inreg; i24 inreg; i32 inreg; i64; i8 inreg; i32",
 	"float; double; ptr byval({i8, i8, i8}) align 2; ptr byval({[11 x i8]}) align 16; [13 x float]; [3 x float]; double; i64",
 	"i32; ptr byval(i32) align 32; i32; i64; ptr byval({i64, i64}) align 64; <1 x i128>; <3 x float>; [1 x i128]; <2 x float>",
+	"<2 x i129>; i8; <1 x i192>; <2 x i192>",
+	"half; {half, half, half, half}",
+	"{float, float, half, half}",
 }
 
 // On PowerPC llc sets aside four bytes for each member of such an array, and then writes eight, over its own frame.
