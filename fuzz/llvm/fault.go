@@ -54,7 +54,7 @@ func (t *tool) failure(run *process.Result) error {
 		return t.refusal("stops with an error", firstLine(plainError.FindString(log)+"\n"+log))
 	default:
 		fault.Signature = topFrames(log)
-		fault.Message = fmt.Sprintf("%s dies (%v) %s", t.role, run.Signal, fault.Signature)
+		fault.Message = strings.TrimSpace(fmt.Sprintf("%s dies (%v) %s", t.role, run.Signal, fault.Signature))
 	}
 	return fault
 }

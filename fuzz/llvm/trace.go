@@ -28,14 +28,19 @@ func (o *Opt) Trace(ctx context.Context, m *ir.Module, passes oracle.Passes, lim
 	}
 	log, expanded := run.Stderr, firstLine(string(spelled.Stdout))
 	entries := append(logEntry.FindAllSubmatchIndex(log, -1), []int{len(log)})
+	dumped := false // the latest pass has printed its result
 	for i, entry := range entries[:len(entries)-1] {
-		if entry[2] >= 0 {
+		if dumped = dumped && entry[4] < 0; entry[2] >= 0 {
+			dumped = true
 			step, dump := newStep(string(log[entry[2]:entry[3]]), expanded), log[entry[1]:entries[i+1][0]]
 			step.After = func() (*ir.Module, error) { return o.read(dump) }
 			steps = append(steps, step)
 		}
 	}
 	if !run.Succeeded() {
+		if dumped { // and the verifier has rejected that
+			steps = steps[:len(steps)-1]
+		}
 		steps = append(steps, newStep(lastPass(string(log)), expanded))
 	}
 	return steps, nil
