@@ -160,7 +160,9 @@ func (v variant) placeByVal(a *codegen.Assignment, p *legalize.Part) (l codegen.
 		align = naturalAlign(t)
 	}
 	l.Offset = a.Reserve((size+7)&^7, align) + v.padding(size)
-	if l.Misaligned = l.Offset%promised != 0 || promised > max(align, 16); a.Door.Planted(plantByValAlign) {
+	// Our own calls align the stack further where an argument asks for it, but llc's do not.
+	l.Misaligned = l.Offset%promised != 0 || promised > 16
+	if a.Door.Planted(plantByValAlign) {
 		l.Offset = unaligned + v.padding(size)
 	}
 	if v.layout.BigEndian && size > 8 && a.Stack <= registersEnd && !p.Variadic {
