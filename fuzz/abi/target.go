@@ -86,7 +86,7 @@ func (p Pair) target(ctx context.Context, name string, f flags) (*oracle.Target,
 	if _, err := p.Builtin.TargetFromFile(ctx, name, f.builtin); err != nil {
 		return nil, err
 	}
-	target, err := p.LLC.TargetOn(ctx, builtin.ConfigOf(targets.Named(name)), f.llc)
+	target, err := p.TargetOn(ctx, builtin.ConfigOf(targets.Named(name)), f.llc)
 	if err != nil {
 		return nil, err
 	}
