@@ -90,7 +90,11 @@ func (a *alu) initialise(init *ir.Value, c *contents, at uint64) {
 		c.setBytes(at, []byte(init.Text()))
 	case init.Op == ir.OpAggregate && t.IsAggregate():
 		for i, element := range init.Args {
-			a.initialise(element, c, at+a.layout.Offset(t, i))
+			start := at + a.layout.Offset(t, i)
+			if a.initialise(element, c, start); element.Type.IsVector() && t.Kind == ir.ArrayKind {
+				size := a.layout.StoreSize(element.Type) // llc may repeat the lanes' bytes in the padding
+				c.mark(start+size, a.layout.Size(element.Type)-size, Undef)
+			}
 		}
 	default:
 		a.encode(a.evaluate(init), c, at)

@@ -48,6 +48,8 @@ type Object struct {
 	origin *ir.Value // the global, block address, alloca or call that made it
 	made   *Buffer   // its first content
 
+	unnamed []unnamed // what lies there, if va_start made it
+
 	constant  bool
 	dead      bool // freed, or out of scope
 	dormant   bool // outside its lifetime markers

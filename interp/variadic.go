@@ -27,6 +27,19 @@ func (m *machine) variadicABI() variadicABI {
 	return variadicABI{listSize: m.layout.Size(ir.Ptr)}
 }
 
+// unnamed is a variadic argument. Real conventions keep the types apart, so it can be read as its own only.
+type unnamed struct {
+	at uint64
+	t  *ir.Type
+}
+
+func unnamedAt(at uint64, t *ir.Type, layout *ir.Layout) unnamed {
+	if t.IsPtr() {
+		t = layout.IndexType(t)
+	}
+	return unnamed{at, t}
+}
+
 // variadicSlot places an argument at or after an offset.
 func (m *machine) variadicSlot(t *ir.Type, from uint64) (at, next uint64) {
 	slot, size := m.layout.Size(ir.Ptr), m.layout.Size(t)
@@ -53,6 +66,7 @@ func (m *machine) startVariadic(c *call) {
 	area := m.stackObject(size, 16, nil)
 	c.firstCopy = len(m.allocas) // the area outlives this call
 	for i, arg := range fr.args {
+		area.unnamed = append(area.unnamed, unnamedAt(places[i], cmp.Or(byValue(i), arg.Type), m.layout))
 		if t := byValue(i); t != nil {
 			m.copyMemory(pointerTo(area, places[i]), arg, m.layout.Size(t), false)
 		} else {
@@ -76,6 +90,9 @@ func (m *machine) nextVariadic(out, list Value) {
 	}
 	at, next := m.variadicSlot(out.Type, from)
 	m.loadValue(out, pointerTo(area, at), 1)
+	if !slices.Contains(area.root.unnamed, unnamedAt(at, out.Type, m.layout)) {
+		inconclusive("a va_arg of another type than was passed")
+	}
 	m.storeValue(pointerTo(area, next), field, 1)
 }
 
