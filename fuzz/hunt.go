@@ -23,7 +23,8 @@ type Hunt struct {
 	Shard, Shards int     // takes every Shards-th round, from number Shard on
 	Time          time.Duration
 	Count         int
-	First         bool // stop at the first finding
+	First         bool  // stop at the first finding
+	Seeds         Seeds // functions to mutate, if any
 	OnProgress    func(report.Summary)
 }
 
@@ -137,7 +138,7 @@ func (h *hunter) worker(ctx context.Context, t triage.Triage) error {
 		if err != nil || round.Programs == 0 {
 			return err
 		}
-		results, err := checkRound(ctx, t.Oracle, round, rng)
+		results, err := checkUnder(ctx, t.Oracle, round.Plans, h.programs(round, rng))
 		if err != nil {
 			return err
 		}
@@ -157,13 +158,17 @@ func (h *hunter) worker(ctx context.Context, t triage.Triage) error {
 	return nil
 }
 
-func checkRound(ctx context.Context, o *oracle.Oracle, round subject.Round, rng *rand.Rand) ([]oracle.Result, error) {
+func (h *hunter) programs(round subject.Round, rng *rand.Rand) []oracle.Program {
 	programs := make([]oracle.Program, round.Programs)
 	for i := range programs {
-		p := gen.Generate(gen.Seeded(rng.Uint64()), round.Config)
-		programs[i] = oracle.ProgramOf(p.Entry, p.Inputs...)
+		if len(h.Seeds) > 0 && i%2 == 1 {
+			programs[i] = h.Seeds.mutant(rng)
+		} else {
+			p := gen.Generate(gen.Seeded(rng.Uint64()), round.Config)
+			programs[i] = oracle.ProgramOf(p.Entry, p.Inputs...)
+		}
 	}
-	return checkUnder(ctx, o, round.Plans, programs)
+	return programs
 }
 
 // checkUnder gives each program one result for all the plans.

@@ -142,8 +142,8 @@ func (m *memory) newBuffer(number int) *Object {
 		id: uint32(number), align: 1 << bits.TrailingZeros64(b.Address|BufferAlign), address: b.Address, made: b, constant: b.ReadOnly})
 }
 
-// A declaration of no size stands for a variable of this many bytes.
-const unsizedGlobal = 256
+// UnsizedGlobal is the size, in bytes, of the variable that a declaration of no size stands for.
+const UnsizedGlobal = 256
 
 func (m *memory) newGlobal(g *ir.Global) *Object {
 	prototype := &m.program.prototypes[g.ID]
@@ -198,7 +198,7 @@ func (m *memory) prototype(g *ir.Global) *Object {
 	}
 	o.Kind, o.Size, o.constant, o.Shared = GlobalObject, m.layout.Size(g.ValueType), g.Constant, isShared(g)
 	if o.Size == 0 && g.IsDeclaration() {
-		o.Size = unsizedGlobal
+		o.Size = UnsizedGlobal
 	}
 	if g.Align == 0 {
 		o.align = m.defaultAlign(g)

@@ -83,11 +83,15 @@ func (p *process) obstacle(input interp.Input, source *interp.Outcome) string {
 		return "the allocas are too large"
 	case source.ShowsVAList():
 		return "the bytes of a va_list can be seen"
+	case source.Ending == interp.Returned && isPacked(p.entry.result.t) && source.Result.MayBePoison():
+		return "poison in a vector whose lanes share bytes" // the wrapper's own store may spread it
 	case buffersEnd(input) > emu.HeapBase+largestData:
 		return "the input's buffers are too large"
 	}
 	return ""
 }
+
+func isPacked(t *ir.Type) bool { return t.IsVector() && t.Elem.Bits%8 != 0 }
 
 // bufferAddress leaves a gap on either side of each buffer, by its number from 1, that no store may touch.
 func bufferAddress(input interp.Input, number int) uint64 {

@@ -92,6 +92,8 @@ func globalObstacle(g *ir.Global) string {
 		return "a scalable vector"
 	case g.Func == nil:
 		return ""
+	case g.Attrs.Func.Has(ir.NullPointerIsValid) && !g.IsDeclaration():
+		return "memory at address zero"
 	case !slices.Contains(conventions, g.Func.CallConv):
 		return "calling convention " + g.Func.CallConv
 	}

@@ -13,6 +13,7 @@ import (
 
 	"misfold/compiler/ir"
 	"misfold/emu"
+	"misfold/interp"
 	"misfold/interp/libc"
 )
 
@@ -150,8 +151,8 @@ func defineVariable(g *ir.Global) {
 	if !g.IsDeclaration() {
 		return
 	}
-	if g.ValueType.Opaque {
-		g.ValueType = ir.I8
+	if g.Module.Layout.Size(g.ValueType) == 0 {
+		g.Align, g.ValueType = max(g.Align, g.Module.Layout.Align(g.ValueType)), ir.Array(interp.UnsizedGlobal, ir.I8)
 	}
 	g.Init, g.Constant, g.ExternallyInitialized = ir.Zero(g.ValueType), false, true
 	if stream, ok := libc.StreamNamed(g.Name); ok && g.ValueType == ir.Ptr {

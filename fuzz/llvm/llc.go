@@ -150,8 +150,10 @@ func (l *LLC) Compile(ctx context.Context, modules []*ir.Module, target *oracle.
 		b.args = append(b.args, fmt.Sprint("-opt-bisect-limit=", min(limit.Rewrites, math.MaxInt32-1)))
 	}
 	b.fail = func(member int, err error) {
-		if fault, ok := errors.AsType[*oracle.Fault](err); ok && fault.Kind == oracle.Crash && usesTargetIntrinsic(modules[member]) {
+		if fault, ok := errors.AsType[*oracle.Fault](err); ok && fault.Kind == oracle.Crash && l.mayLackFeature(modules[member]) {
 			err = l.refusal("cannot compile an intrinsic that the CPU may lack", fault.Message)
+		} else if ok {
+			fault.Stage = strings.TrimSpace(target.Name + " " + codegenStage(fault.Stage))
 		}
 		results[member].Err = err
 	}
@@ -170,19 +172,16 @@ func (l *LLC) Compile(ctx context.Context, modules []*ir.Module, target *oracle.
 		return nil
 	}
 	b.runAll(ctx)
-	for _, result := range results {
-		if fault, ok := result.Err.(*oracle.Fault); ok { //nolint:errorlint // never wrapped
-			fault.Stage = strings.TrimSpace(target.Name + " " + codegenStage(fault.Stage))
-		}
-	}
 	return results
 }
 
 var targetIntrinsic = regexp.MustCompile(`^llvm\.(aarch64|arm|mips|ppc|riscv|s390|x86)\.`)
 
-// usesTargetIntrinsic reports whether a crash may be llc's way to say that a CPU feature is off.
-func usesTargetIntrinsic(m *ir.Module) bool {
-	return slices.ContainsFunc(m.Funcs, func(f *ir.Func) bool { return targetIntrinsic.MatchString(f.Name) })
+// mayLackFeature reports whether a crash may be llc's way to say that a CPU feature is off:
+// the module has an intrinsic of one instruction set, and nobody has chosen a CPU to suit it.
+func (l *LLC) mayLackFeature(m *ir.Module) bool {
+	return !hasFlag(l.fixed, "mcpu") && !hasFlag(l.fixed, "mattr") && !choosesCPU(m) &&
+		slices.ContainsFunc(m.Funcs, func(f *ir.Func) bool { return targetIntrinsic.MatchString(f.Name) })
 }
 
 var selection = regexp.MustCompile(`(?i)instruction selection|-isel$`)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"misfold/compiler/ir"
+	"misfold/compiler/ir/verify"
 	"misfold/fuzz/harness"
 	"misfold/interp"
 	"misfold/interp/refine"
@@ -184,6 +185,10 @@ func (v *variant) settle(plan Plan, err error) error {
 }
 
 func (v *variant) fail(failure *Failure) {
+	if err := verify.Module(v.Module); err != nil {
+		v.result.Merge(Result{Verdict: Unsupported, Reason: "not valid under the target's layout", Detail: err.Error()})
+		return
+	}
 	failure.Optimized = v.optimized
 	v.result.Merge(Result{Verdict: Failed, Failure: failure})
 }

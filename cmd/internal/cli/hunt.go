@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	"misfold/fuzz"
@@ -11,11 +12,12 @@ import (
 )
 
 type huntCommand struct {
-	Time  time.Duration `placeholder:"8h" help:"Stop after this long."`
-	Count int           `placeholder:"N" help:"Stop after this many programs."`
-	First bool          `help:"Stop at the first finding."`
-	Seed  *uint64       `placeholder:"N" help:"Draw the programs from this seed; by default the folder's last, or a fresh one."`
-	Shard string        `default:"1/1" placeholder:"I/N" help:"Take the I-th of N shares of the seed's programs, counted from 1."`
+	Time   time.Duration `placeholder:"8h" help:"Stop after this long."`
+	Count  int           `placeholder:"N" help:"Stop after this many programs."`
+	First  bool          `help:"Stop at the first finding."`
+	Seed   *uint64       `placeholder:"N" help:"Draw the programs from this seed; by default the folder's last, or a fresh one."`
+	Corpus string        `placeholder:"DIR" help:"Also mutate the functions of the .ll files in this folder."`
+	Shard  string        `default:"1/1" placeholder:"I/N" help:"Take the I-th of N shares of the seed's programs, counted from 1."`
 	subjectFlags
 	resultFlags
 }
@@ -45,6 +47,11 @@ func (c *huntCommand) Run() (err error) {
 	if hunt.Options, err = options(ctx, c.subjectFlags, c.resultFlags); err != nil {
 		return err
 	}
+	if c.Corpus != "" {
+		if hunt.Seeds, err = readSeeds(c.Corpus); err != nil {
+			return err
+		}
+	}
 	line, announce := newProgressLine(), hunt.OnFinding
 	hunt.OnFinding = func(finding *triage.Finding, file string) {
 		line.clear()
@@ -59,4 +66,17 @@ func (c *huntCommand) Run() (err error) {
 		return err
 	}
 	return conclude(summary, c.JSON)
+}
+
+func readSeeds(dir string) (fuzz.Seeds, error) {
+	paths, err := irFiles([]string{dir})
+	if err != nil {
+		return nil, err
+	}
+	seeds, skipped := fuzz.ReadSeeds(paths)
+	if len(seeds) == 0 {
+		return nil, fmt.Errorf("%s: no function to mutate", dir)
+	}
+	fmt.Fprintf(os.Stderr, "%s: %d functions from %d files; %d files skipped\n", dir, len(seeds), len(paths)-skipped, skipped)
+	return seeds, nil
 }
