@@ -172,6 +172,10 @@ func (a *alu) reduce(k *operation, out Value, args []Value) {
 	if (k.id == ir.MinNum || k.id == ir.MaxNum) && !a.exact && out.Words[0].Flags&Poison == 0 && vector.Type.Len > 2 &&
 		slices.ContainsFunc(vector.Words, func(w Word) bool { return formatOf(k.to).classes(w)&ir.SignalingNaN != 0 }) {
 		// The order is free, and a signalling NaN may wipe out any of the lanes that come before it.
-		setUnknown(out.Words, k.width, out.Words[0].Flags&MaybePoison)
+		flags := out.Words[0].Flags & MaybePoison
+		if args[0].Has(Undef) {
+			flags |= Undef
+		}
+		setUnknown(out.Words, k.width, flags)
 	}
 }
