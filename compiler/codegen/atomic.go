@@ -11,27 +11,19 @@ var modifications = map[string]ir.Op{
 	"xchg": ir.OpStore, "add": ir.OpAdd, "sub": ir.OpSub, "and": ir.OpAnd, "or": ir.OpOr, "xor": ir.OpXor,
 }
 
-// IsLinkedUpdate reports whether [Selector.Access] selects an optional operation.
-func IsLinkedUpdate(o legalize.Operation) bool {
+// IsPlainUpdate reports whether [Selector.Update] selects an optional operation.
+func IsPlainUpdate(o legalize.Operation) bool {
 	_, ok := modifications[o.Atomic]
-	return o.Op == ir.OpCmpXchg || o.Op == ir.OpAtomicRMW && ok
+	return o.Op == ir.OpAtomicRMW && ok
 }
 
-// Access selects a load, a store, a cmpxchg or an atomicrmw for a target on which only fences order memory.
+// Update selects a cmpxchg or an atomicrmw as one operation, which need not order any other access.
 //
-// An update is one loop of a linked load and a conditional store.
-// The loop updates the Size bytes at Src[0] with Src[1], by the ir.Op in Cond, and gives their old value.
+// It updates the Size bytes at Src[0] with Src[1], by the ir.Op in Cond, and gives their old value.
 // An exchange is an OpStore. If there is a Src[2], it stores only where that was the old value.
-func (s *Selector) Access(v *ir.Value, loop mir.Op, equal func(x, y mir.Reg, size uint8) mir.Reg) mir.Reg {
-	if atomic := v.Atomic(); atomic != nil && (orders(atomic.Ordering) || orders(atomic.OnFailure)) {
-		s.Emit(mir.Inst{Op: mir.Fence})
-		defer s.Emit(mir.Inst{Op: mir.Fence})
-	}
-	if v.Op == ir.OpLoad || v.Op == ir.OpStore {
-		return s.Common(v)
-	}
+func (s *Selector) Update(v *ir.Value, op mir.Op, equal func(x, y mir.Reg, size uint8) mir.Reg) mir.Reg {
 	operand := v.Args[len(v.Args)-1]
-	in := mir.Inst{Op: loop, Size: s.SizeOf(operand.Type), Src: mir.Srcs(s.Use(v.Address()), s.Use(operand))}
+	in := mir.Inst{Op: op, Size: s.SizeOf(operand.Type), Src: mir.Srcs(s.Use(v.Address()), s.Use(operand))}
 	if v.Op == ir.OpAtomicRMW {
 		in.Cond = uint8(modifications[v.Atomic().Operation])
 		return s.Def(mir.Int, in)
@@ -41,8 +33,4 @@ func (s *Selector) Access(v *ir.Value, loop mir.Op, equal func(x, y mir.Reg, siz
 	s.SetResult(v, 0, old)
 	s.SetResult(v, 1, equal(old, in.Src[2], in.Size))
 	return mir.None
-}
-
-func orders(ordering string) bool {
-	return ordering != "" && ordering != "unordered" && ordering != "monotonic"
 }

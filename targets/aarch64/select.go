@@ -137,13 +137,9 @@ func (s selector) intrinsic(v *ir.Value) mir.Reg {
 }
 
 // isOrdered reports whether a load or a store needs more than a plain access.
-func (s selector) isOrdered(v *ir.Value) bool {
+func isOrdered(v *ir.Value) bool {
 	atomic := v.Atomic()
-	if atomic == nil || atomic.Ordering == "unordered" || atomic.Ordering == "monotonic" {
-		return false
-	}
-	size := s.SizeOf(v.AccessType())
-	return size <= 8 && v.Align() >= uint64(size)
+	return atomic != nil && atomic.Ordering != "unordered" && atomic.Ordering != "monotonic"
 }
 
 func (s selector) memory(v *ir.Value) mir.Reg {
@@ -159,9 +155,9 @@ func (s selector) memory(v *ir.Value) mir.Reg {
 		in.Op, in.Cond = modify, uint8(slices.Index(atomicOperations, v.Atomic().Operation))
 		in.Src = mir.Srcs(s.Use(v.Args[0]), s.Use(v.Args[1]))
 		return s.Def(mir.Int, in)
-	case s.isOrdered(v) && v.Op == ir.OpLoad:
+	case isOrdered(v) && v.Op == ir.OpLoad:
 		return s.CopyOf(s.integer(ldar, in.Size, 0, s.Use(v.Args[0])), t)
-	case s.isOrdered(v):
+	case isOrdered(v):
 		bits := s.Def(mir.Int, mir.Inst{Op: mir.Copy, Size: in.Size, Src: mir.Srcs(s.Use(v.Args[0]))})
 		s.Emit(mir.Inst{Op: stlr, Size: in.Size, Src: mir.Srcs(s.Use(v.Args[1]), bits)})
 	case v.Op == ir.OpStore && in.Size <= 8 && codegen.Untruncated(v.Args[0]).IsZero():

@@ -272,7 +272,7 @@ func (s selector) funnel(id ir.Intrinsic, high, low, count *ir.Value) mir.Reg {
 
 func (s selector) extend(v *ir.Value) mir.Reg {
 	x, size, signed := v.Args[0], s.SizeOf(v.Type), v.Op == ir.OpSExt
-	if x.Op == ir.OpLoad && !s.isOrdered(x) {
+	if x.Op == ir.OpLoad && !isOrdered(x) {
 		if r, ok := s.ExtendingLoad(v); ok {
 			return r
 		}

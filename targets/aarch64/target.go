@@ -66,6 +66,7 @@ var Target = &codegen.Target{
 		Selects:       selects,
 		Shuffles:      func(*ir.Type, []int) bool { return true },
 		CostlyShuffle: needsTable,
+		MemoryOrder:   legalize.OrderedAccesses,
 		HalfInFloat:   true,
 		VectorParts:   legalize.Promoted,
 		FitsResult:    fitsResult,
@@ -98,7 +99,7 @@ func selects(o legalize.Operation) bool {
 		return selectsVector(o)
 	}
 	switch o.Op {
-	case ir.OpUIToFP, ir.OpFPToUI, ir.OpCmpXchg:
+	case ir.OpUIToFP, ir.OpFPToUI:
 		return true
 	case ir.OpAtomicRMW:
 		return slices.Contains(atomicOperations, o.Atomic)

@@ -109,7 +109,7 @@ const (
 	bltuc
 
 	branch // the integer ir.Pred in Cond, on Src[0] and Src[1], picks a successor
-	update // the loop of codegen.Selector.Access
+	update // the loop of codegen.Selector.Update
 
 	numOps
 )

@@ -211,6 +211,6 @@ var ops = [numOps]mir.OpInfo{
 	// Src[1] if the condition holds, and else Src[0]. For an integer, None is zero.
 	chooseInt:   {Name: "choose", Format: compound},
 	chooseFloat: {Name: "choose", Format: compound, Traits: mir.Tied},
-	// The loop of codegen.Selector.Access.
+	// The loop of codegen.Selector.Update.
 	update: {Name: "update", Format: compound, Traits: mir.EarlyDst},
 }

@@ -59,8 +59,8 @@ func selectInstr(shared *codegen.Selector, v *ir.Value) mir.Reg {
 		return s.materialize(s.testing(codegen.CompareOf(v)))
 	case ir.OpSelect:
 		return s.choose(v)
-	case ir.OpLoad, ir.OpStore, ir.OpCmpXchg, ir.OpAtomicRMW:
-		return s.Access(v, update, s.equal)
+	case ir.OpCmpXchg, ir.OpAtomicRMW:
+		return s.Update(v, update, s.equal)
 	case ir.OpBr:
 		if codegen.IsTwoWay(v) {
 			in := s.testing(s.Condition(v.Args[0]))

@@ -92,7 +92,7 @@ func selects(o legalize.Operation) bool {
 		}
 		return intrinsicOps[o.Intrinsic] != 0
 	}
-	return codegen.IsLinkedUpdate(o)
+	return codegen.IsPlainUpdate(o)
 }
 
 func addressable(a mir.Address, _ uint8) bool {

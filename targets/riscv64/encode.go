@@ -8,6 +8,7 @@ import (
 
 	"misfold/compiler/codegen"
 	"misfold/compiler/codegen/mir"
+	"misfold/compiler/ir"
 )
 
 type encoder struct{ *codegen.Emitter }
@@ -26,6 +27,8 @@ func encode(emitter *codegen.Emitter, in *mir.Inst) {
 	case choosing:
 		e.b(in.Cond^1, in.Src[2], in.Src[3], 8)
 		e.move(in.Dst, in.Src[1], 8)
+	case updating:
+		e.update(in)
 	default:
 		e.integer(info, in)
 	}
@@ -48,6 +51,26 @@ func (e encoder) integer(info *mir.OpInfo, in *mir.Inst) {
 	default:
 		e.Fail("an immediate for " + info.Name)
 	}
+}
+
+// atomicFunctions are the top five bits of the instruction for each kind of update.
+var atomicFunctions = [ir.NumOps]uint32{ir.OpAdd: 0, ir.OpSub: 0, ir.OpStore: 1, ir.OpXor: 4, ir.OpOr: 8, ir.OpAnd: 12}
+
+func (e encoder) update(in *mir.Inst) {
+	const lr, sc = 2 << 27, 3 << 27
+	opcode, address, operand := access(opAtomic, opAtomic, in.Dst, in.Size), in.Src[0], in.Src[1]
+	if expected := in.Src[2]; expected != mir.None {
+		e.r(opcode|lr, in.Dst, address, mir.None)
+		e.b(bne, in.Dst, expected, 12)
+		e.r(opcode|sc, scratch, address, operand)
+		e.b(bne, scratch, zero, -12)
+		return
+	}
+	if ir.Op(in.Cond) == ir.OpSub {
+		e.r(ops[sub].Bits, scratch, zero, operand)
+		operand = scratch
+	}
+	e.r(opcode|atomicFunctions[in.Cond]<<27, in.Dst, address, operand)
 }
 
 // The methods r, i, s, u, b and j each emit one instruction of the format that has their name.

@@ -8,6 +8,7 @@ import (
 	"misfold/compiler/codegen"
 	"misfold/compiler/codegen/encodingtest"
 	"misfold/compiler/codegen/mir"
+	"misfold/compiler/ir"
 )
 
 func TestEncoding(t *testing.T) {
@@ -15,11 +16,12 @@ func TestEncoding(t *testing.T) {
 	integerCases(s)
 	floatCases(s)
 	commonCases(s)
+	atomicCases(s)
 	jumpCases(s)
 	s.Refuses(mir.Inst{Op: add, Size: 8, Dst: t1, Src: mir.Srcs(t1), Imm: 2048})
 	s.Refuses(mir.Inst{Op: sll, Size: 4, Dst: t1, Src: mir.Srcs(t1), Imm: 32})
 	s.Refuses(mir.Inst{Op: mul, Size: 8, Dst: t1, Src: mir.Srcs(t1), Imm: 3})
-	s.Check("-mattr=+m,+d", branch)
+	s.Check("-mattr=+m,+a,+d", branch)
 }
 
 func integerCases(s *encodingtest.Suite) {
@@ -95,6 +97,20 @@ func commonCases(s *encodingtest.Suite) {
 	s.Inst(mir.Inst{Op: mir.Ret}, "ret")
 	s.Inst(mir.Inst{Op: mir.Trap}, "unimp")
 	s.Inst(mir.Inst{Op: mir.JumpTable, Src: mir.Srcs(t1, s0)}, "slli t6, t1, 2; add t6, t6, s0; lw t6, 0(t6); add t6, t6, s0; jr t6")
+}
+
+func atomicCases(s *encodingtest.Suite) {
+	for i, width := range []string{"w", "d"} {
+		by := func(op ir.Op, expected mir.Reg) mir.Inst {
+			return mir.Inst{Op: update, Size: 4 << i, Cond: uint8(op), Dst: t1, Src: mir.Srcs(s0, ra, expected)}
+		}
+		for _, op := range []ir.Op{ir.OpAdd, ir.OpAnd, ir.OpOr, ir.OpXor} {
+			s.Inst(by(op, mir.None), "amo%s.%s t1, ra, (s0)", op, width)
+		}
+		s.Inst(by(ir.OpStore, mir.None), "amoswap.%s t1, ra, (s0)", width)
+		s.Inst(by(ir.OpSub, mir.None), "neg t6, ra; amoadd.%s t1, t6, (s0)", width)
+		s.Inst(by(ir.OpStore, x0+10), "lr.%s t1, (s0); bne t1, a0, 12; sc.%[1]s t6, ra, (s0); bnez t6, -12", width)
+	}
 }
 
 func jumpCases(s *encodingtest.Suite) {

@@ -39,6 +39,7 @@ const (
 
 	branch
 	choose
+	update
 
 	numOps
 )
@@ -56,6 +57,8 @@ const (
 	branching
 	// Src[1] if Cond holds on Src[2] and Src[3], and else Src[0].
 	choosing
+	// See codegen.Selector.Update.
+	updating
 )
 
 // The major opcodes.
@@ -66,6 +69,7 @@ const (
 	opAUIPC   = 0x17
 	opStore   = 0x23
 	opStoreFP = 0x27
+	opAtomic  = 0x2f
 	opInt     = 0x33
 	opLUI     = 0x37
 	opFMAdd   = 0x43
@@ -124,6 +128,7 @@ var ops = [numOps]mir.OpInfo{
 
 	branch: {Name: "branch", Format: branching},
 	choose: {Name: "choose", Format: choosing, Traits: mir.Tied},
+	update: {Name: "update", Format: updating, Traits: mir.EarlyDst},
 }
 
 // The conditions, as the funct3 of a branch. The lowest bit negates.

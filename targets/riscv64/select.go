@@ -50,6 +50,8 @@ func selectInstr(shared *codegen.Selector, v *ir.Value) mir.Reg {
 		if v.Type == ir.I32 {
 			return s.Load(v, mir.LoadSigned)
 		}
+	case ir.OpCmpXchg, ir.OpAtomicRMW:
+		return s.Update(v, update, s.equal)
 	case ir.OpBr:
 		if codegen.IsTwoWay(v) {
 			cond, x, y := s.test(s.Condition(v.Args[0]))
@@ -155,6 +157,10 @@ func (s selector) materialize(c codegen.Compare) mir.Reg {
 		return s.immediate(xor, 8, result, 1)
 	}
 	return result
+}
+
+func (s selector) equal(x, y mir.Reg, _ uint8) mir.Reg {
+	return s.immediate(sltu, 8, s.registers(xor, 8, x, y), 1)
 }
 
 func (s selector) compareInts(c codegen.Compare) (result mir.Reg, negated bool) {

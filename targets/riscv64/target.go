@@ -88,7 +88,7 @@ func selects(o legalize.Operation) bool {
 	case ir.OpCall:
 		return intrinsicOps[o.Intrinsic] != 0
 	}
-	return false
+	return codegen.IsPlainUpdate(o)
 }
 
 func addressable(a mir.Address, _ uint8) bool {

@@ -36,6 +36,12 @@ func (e encoder) special(in *mir.Inst) {
 		e.opcode(sized(0x99, in.Size), 0, 0, 0)
 	case storeImm:
 		e.opImm(sized(0xc7, in.Size), mir.None, in.Addr, in.Imm, min(in.Size, 4))
+	case xchg, xadd, cmpxchg:
+		const lock = 0xf0
+		if in.Op != xchg { // which locks anyway
+			e.bytes(lock)
+		}
+		e.op(sized(ops[in.Op].Bits, in.Size), max(in.Dst, in.Src[1]), in.Addr)
 	case threadLocal:
 		const fs = 0x64
 		e.bytes(fs)

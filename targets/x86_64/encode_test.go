@@ -176,6 +176,11 @@ func specialCases(s *encodingtest.Suite) {
 	s.Inst(mir.Inst{Op: bsf, Size: 8, Dst: rax, Src: mir.Srcs(rsi, r8)}, "bsf rax, rsi; cmove rax, r8")
 	s.Inst(mir.Inst{Op: bsr, Size: 4, Dst: rax, Src: mir.Srcs(rsi, r8)}, "bsr eax, esi; cmove eax, r8d")
 	s.Inst(mir.Inst{Op: threadLocal, Size: 8, Dst: r9, Addr: mir.Address{Origin: mir.AtGOT}}, "mov r9, fs:[0]; add r9, [rip]")
+	for _, size := range []uint8{4, 8} {
+		s.Inst(mir.Inst{Op: xchg, Size: size, Dst: r9, Addr: at}, "xchg [rdi], %s", name(r9, size))
+		s.Inst(mir.Inst{Op: xadd, Size: size, Dst: rax, Addr: at}, "lock; xadd [rdi], %s", name(rax, size))
+		s.Inst(mir.Inst{Op: cmpxchg, Size: size, Src: mir.Srcs(mir.None, r9), Addr: at}, "lock; cmpxchg [rdi], %s", name(r9, size))
+	}
 	s.Inst(mir.Inst{Op: bswap, Size: 8, Dst: r10}, "bswap r10")
 	s.Inst(mir.Inst{Op: spreadSign, Size: 8}, "cqo")
 	s.Inst(mir.Inst{Op: set, Size: 4, Cond: less, Dst: rsi, Src: mir.Srcs(rax)}, "xor esi, esi; test eax, eax; setl sil")

@@ -37,6 +37,9 @@ const (
 	orTo
 	xorTo
 	storeImm
+	xchg
+	xadd
+	cmpxchg
 	threadLocal
 	branch
 	set
@@ -134,6 +137,10 @@ var scalarOps = [numScalarOps]mir.OpInfo{
 	bswap:      {Name: "bswap", Format: special, Traits: mir.Tied},
 	spreadSign: {Name: "cqo", Format: special},
 	storeImm:   {Name: "mov", Format: special},
+	// Atomic updates of Addr. The first two leave its old value in Dst; cmpxchg stores Src[1] if it was rax, and leaves it there.
+	xchg:    {Name: "xchg", Format: special, Bits: 0x87, Traits: mir.Tied},
+	xadd:    {Name: "xadd", Format: special, Bits: map0F | 0xc1, Traits: mir.Tied},
+	cmpxchg: {Name: "cmpxchg", Format: special, Bits: map0F | 0xb1, Clobbers: mir.SetOf(rax)},
 	// The initial-exec model, which serves any variable outside a library that is loaded late.
 	threadLocal: {Name: "threadlocal", Format: special},
 

@@ -64,6 +64,11 @@ func selectInstr(shared *codegen.Selector, v *ir.Value) mir.Reg {
 		if s.storeFirstLane(v) || s.store(v) {
 			return mir.None
 		}
+	case ir.OpCmpXchg:
+		s.compareExchange(v)
+		return mir.None
+	case ir.OpAtomicRMW:
+		return s.readModifyWrite(v)
 	case ir.OpBr:
 		if codegen.IsTwoWay(v) {
 			s.Emit(s.compare(branch, s.Condition(v.Args[0])))

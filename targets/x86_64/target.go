@@ -62,6 +62,7 @@ var Target = &codegen.Target{
 		Vectors:       true,
 		Shuffles:      func(*ir.Type, []int) bool { return true },
 		CostlyShuffle: func(mask []int) bool { return isCostly(codegen.Mask(mask).Bytes()) },
+		MemoryOrder:   legalize.TotalStoreOrder,
 		HalfInFloat:   true,
 		VectorParts:   legalize.Widened,
 		FitsResult:    fitsResult,
@@ -97,6 +98,8 @@ func selects(o legalize.Operation) bool {
 	switch o.Op {
 	case ir.OpURem, ir.OpSRem, ir.OpFCmp:
 		return true
+	case ir.OpAtomicRMW:
+		return o.Atomic == "xchg" || o.Atomic == "add" || o.Atomic == "sub"
 	case ir.OpCall:
 		switch o.Intrinsic {
 		case ir.BSwap, ir.Ctlz, ir.Cttz:

@@ -6,12 +6,10 @@ import (
 	"misfold/compiler/ir"
 )
 
-// accessPlace keeps an access atomic if it stays one access.
+// accessPlace keeps an access atomic; such a one is never cut.
 func (c *cutter) accessPlace(access *ir.Value) place {
 	p := placeOf(access, c.legal(access.Address()))
-	if width := access.AccessType().Bits; width <= c.word.Bits && isPowerOfTwo(width) {
-		p.atomic = access.Atomic()
-	}
+	p.atomic = access.Atomic()
 	return p
 }
 

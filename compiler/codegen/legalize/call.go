@@ -217,22 +217,27 @@ func (e *expander) emitParts(s *Signature, t *ir.Type, callee *ir.Value, args []
 
 var cInt = ir.Attrs{{Name: ir.SignExt}}
 
+// libraryFunc is a function that an expansion calls, declared if need be.
+func (b *builder) libraryFunc(name string, signature *ir.Type) *ir.Value {
+	callee := b.module.Lookup(name)
+	switch callee {
+	case nil:
+		callee = b.module.NewFunc(name, signature).Global
+	case b.f.Global:
+		b.refuse("an operation that needs " + name + " within " + name + " itself")
+	}
+	return callee.Ref
+}
+
 // libcall calls a C function of scalars by name.
 func (e *expander) libcall(name string, t *ir.Type, args ...*ir.Value) *ir.Value {
 	signature := signatureOf(t, args)
-	callee := e.module.Lookup(name)
-	switch callee {
-	case nil:
-		callee = e.module.NewFunc(name, signature).Global
-	case e.f.Global:
-		e.refuse("an operation that needs " + name + " within " + name + " itself")
-	}
 	var attrs ir.AttrList
 	for i, arg := range args {
 		if arg.Type == ir.I32 {
 			attrs = attrs.WithParam(i, cInt)
 		}
 	}
-	_, result := e.emitParts(e.cutSignature(signature, signature.Fields, attrs), t, callee.Ref, args)
+	_, result := e.emitParts(e.cutSignature(signature, signature.Fields, attrs), t, e.libraryFunc(name, signature), args)
 	return result.scalars[0]
 }

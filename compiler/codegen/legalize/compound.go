@@ -31,8 +31,6 @@ func (e *expander) compound(v *ir.Value) *group {
 		return nil
 	case ir.OpCmpXchg:
 		return e.compareExchange(v)
-	case ir.OpAtomicRMW:
-		return e.readModifyWrite(v)
 	case ir.OpVAArg:
 		e.refuse("va_arg of " + v.Type.String())
 	}

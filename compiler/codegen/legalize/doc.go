@@ -27,12 +27,14 @@
 //	bitcast                                i32 and float; i64 and double if i64 is the word
 //	ptrtoint inttoptr                      word
 //	getelementptr i8, ptr, word            a constant offset is outermost; a scaled index is a shl
+//	cmpxchg                                i32, word, pointers
 //	alloca                                 the count is a constant or a word
 //	br switch indirectbr unreachable ret call va_arg fence
 //	va_start va_copy stacksave stackrestore trap
 //
-// An i1 in a register must be 0 or 1. A load or a store may be atomic, or less
-// aligned than its type. A va_arg reads an i32, a word, a pointer or a float, first
+// An i1 in a register must be 0 or 1. A load or a store may be less aligned than its type, unless it is
+// atomic: an atomic access is to an aligned integer or pointer, and has the fences that
+// Rules.MemoryOrder calls for. A va_arg reads an i32, a word, a pointer or a float, first
 // rounding the list up to its Align if it has one. Everything else is there only
 // if Rules.Selects says yes.
 //
@@ -73,8 +75,9 @@
 // The second (cutter) puts those integers into registers. It extends a narrow one only for a user
 // that looks at the high bits, once, and only if it cannot see that they are right.
 // Both build through a folding builder, and a sweep after each drops what nothing uses.
-// No expansion adds a branch.
+// No expansion adds a branch. Atomics need loops, so they are lowered before the walks.
 //
 // The only calls added are of memcpy, memmove, memset, libm, and libgcc's double-word division and powi,
-// so an object links with any C toolchain. Wider division is a loop that the module itself carries.
+// so an object links with any C toolchain; and of libatomic, for an atomic access that is misaligned
+// or wider than a word. Wider division is a loop that the module itself carries.
 package legalize

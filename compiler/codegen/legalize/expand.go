@@ -52,7 +52,7 @@ func (e *expander) visit(v *ir.Value) {
 		e.ret(v)
 	case v.Op == ir.OpPhi:
 		e.visitPhi(v)
-	case v.Op == ir.OpAtomicRMW || touchesCompound(v):
+	case touchesCompound(v):
 		e.checkType(v.Type)
 		e.define(v, e.compound(v))
 	default:

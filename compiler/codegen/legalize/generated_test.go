@@ -16,7 +16,8 @@ import (
 var numPrograms = flag.Int("programs", 200, "how many generated programs are judged")
 
 func generate(seed int, m *machine) *gen.Program {
-	p := gen.Generate(gen.Seeded(uint64(seed)), gen.Config{Compilable: true})
+	// A narrow atomic update touches its whole word, which hardware allows but the interpreter may not.
+	p := gen.Generate(gen.Seeded(uint64(seed)), gen.Config{Compilable: true, Without: gen.Atomics})
 	p.Module.SetLayout(m.layout)
 	return p
 }

@@ -69,6 +69,7 @@ func (b *builder) legalize(f *ir.Func) *Func {
 	if b.order = f.ReversePostorder(); len(b.order) < len(f.Blocks) {
 		f.RemoveUnreachable()
 	}
+	b.lowerAtomics()
 	expandOperations(b)
 	b.sweep()
 	if cutIntegers(b) {

@@ -28,6 +28,9 @@ type Rules struct {
 	// CostlyShuffle, if not nil, picks out the accepted masks that two shuffles should not be combined into.
 	CostlyShuffle func(mask []int) bool
 
+	// MemoryOrder says which atomic accesses need fences.
+	MemoryOrder MemoryOrder
+
 	// WordParts makes every integer part a word, which signext and zeroext fill to the top, and on which
 	// the receiver relies (RISC-V, PowerPC, MIPS). Otherwise a part of 32 bits or fewer is an i32.
 	WordParts bool
@@ -50,7 +53,7 @@ type Rules struct {
 // Operation is a question to Rules.Selects. The optional operations are:
 //
 //   - on scalars: urem, srem, uitofp, fptoui, fcmp one and ueq;
-//   - cmpxchg and atomicrmw on i32 and the word (declined, they are right for one thread only);
+//   - atomicrmw on i32 and the word (declined, it is a loop around cmpxchg);
 //   - on vectors: all arithmetic, compares, the blend (OpSelect), and conversions between lanes of one width;
 //   - OpZExt and OpSExt on vectors, which come as a shufflevector that takes the low half of the lanes of
 //     From, and then the cast to Type, whose lanes are twice as wide;
@@ -66,6 +69,19 @@ type Operation struct {
 	Rotate    bool         // the first two operands are one value
 	Atomic    string       // the operation of an atomicrmw
 }
+
+// MemoryOrder is how far a target keeps accesses in order without fences.
+type MemoryOrder uint8
+
+// The memory orders.
+const (
+	// WeakOrder leaves it all to fences (RISC-V, PowerPC, MIPS).
+	WeakOrder MemoryOrder = iota
+	// TotalStoreOrder only lets a load pass an earlier plain store (x86-64).
+	TotalStoreOrder
+	// OrderedAccesses says that the target selects each access by its ordering (AArch64).
+	OrderedAccesses
+)
 
 // VectorPassing is a way to cut vectors into parts.
 type VectorPassing uint8

@@ -59,9 +59,9 @@ define <4 x i16> @masked(<4 x i1> %mask, <4 x i16> %x) {
   ret <4 x i16> %r
 }
 
-define { i8, i1 } @atomics(i8 %x, i32 %y, i64 %z) {
+define { i8, i1 } @atomics(i8 %x, i32 %y, i32 %z) {
   %a = atomicrmw nand ptr @table, i32 %y seq_cst
-  %b = atomicrmw udec_wrap ptr @table, i64 %z monotonic
+  %b = atomicrmw udec_wrap ptr @table, i32 %z monotonic
   %c = atomicrmw min ptr @table, i8 %x monotonic
   %d = cmpxchg ptr @table, i32 %a, i32 %y seq_cst seq_cst
   %r = cmpxchg ptr @table, i8 %c, i8 7 seq_cst seq_cst
