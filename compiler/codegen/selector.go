@@ -150,7 +150,7 @@ func (s *Selector) selectBlock(b *ir.Block) {
 		if state := &s.values[v.ID]; state.effects || state.reg != mir.None {
 			start := len(s.insts)
 			s.current = v
-			s.bind(state.reg, s.target.Select(s, v))
+			s.bind(state.reg, s.selectValue(v))
 			slices.Reverse(s.insts[start:])
 		}
 	}
@@ -161,6 +161,16 @@ func (s *Selector) selectBlock(b *ir.Block) {
 	}
 	slices.Reverse(s.insts[first:])
 	s.blocks[b.ID].Insts = slices.Clip(s.insts[first:])
+}
+
+// selectValue leaves to the target all but a constant offset that one of its addresses spells.
+func (s *Selector) selectValue(v *ir.Value) mir.Reg {
+	if v.Op == ir.OpGEP && v.Args[1].IsConst() {
+		if r, ok := s.Sum(v); ok {
+			return r
+		}
+	}
+	return s.target.Select(s, v)
 }
 
 // bind says that a register which was handed out for a value is another, which holds it.
@@ -218,6 +228,19 @@ func (s *Selector) Def(class mir.Class, in mir.Inst) mir.Reg {
 	in.Dst = s.New(class)
 	s.Emit(in)
 	return in.Dst
+}
+
+// Compute emits an instruction on the registers of args, and returns that of its result.
+func (s *Selector) Compute(in mir.Inst, result *ir.Type, args ...*ir.Value) mir.Reg {
+	for i, arg := range args {
+		in.Src[i] = s.Use(arg)
+	}
+	return s.Def(ClassOf(result), in)
+}
+
+// Apply is Compute for an operation that is as wide as its first operand.
+func (s *Selector) Apply(op mir.Op, result *ir.Type, args ...*ir.Value) mir.Reg {
+	return s.Compute(mir.Inst{Op: op, Size: s.SizeOf(args[0].Type)}, result, args...)
 }
 
 // CopyTo emits a copy of size bytes into a physical register, which it returns.

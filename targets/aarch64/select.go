@@ -37,11 +37,6 @@ func selectInstr(shared *codegen.Selector, v *ir.Value) mir.Reg {
 	}
 	switch v.Op {
 	case ir.OpGEP:
-		if v.Args[1].IsConst() {
-			if r, ok := s.Sum(v); ok {
-				return r
-			}
-		}
 		return s.sum(add, v.Args[0], v.Args[1])
 	case ir.OpAdd:
 		return s.sum(add, v.Args[0], v.Args[1])
@@ -80,11 +75,7 @@ func selectInstr(shared *codegen.Selector, v *ir.Value) mir.Reg {
 
 // apply selects an operation on scalars in registers.
 func (s selector) apply(op mir.Op, result *ir.Type, args ...*ir.Value) mir.Reg {
-	in := mir.Inst{Op: op, Size: s.SizeOf(result), Cond: s.SizeOf(args[0].Type)}
-	for i, arg := range args {
-		in.Src[i] = s.Use(arg)
-	}
-	return s.Def(codegen.ClassOf(result), in)
+	return s.Compute(mir.Inst{Op: op, Size: s.SizeOf(result), Cond: s.SizeOf(args[0].Type)}, result, args...)
 }
 
 // integer emits an operation whose result is in an integer register.

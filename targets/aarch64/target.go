@@ -64,6 +64,7 @@ var Target = &codegen.Target{
 		Half:          true,
 		Vectors:       true,
 		Selects:       selects,
+		SelectsVector: selectsVector,
 		Shuffles:      func(*ir.Type, []int) bool { return true },
 		CostlyShuffle: needsTable,
 		MemoryOrder:   legalize.OrderedAccesses,
@@ -95,9 +96,6 @@ var Target = &codegen.Target{
 var layout = ir.MustParseLayout("e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32")
 
 func selects(o legalize.Operation) bool {
-	if o.Type.IsVector() {
-		return selectsVector(o)
-	}
 	switch o.Op {
 	case ir.OpUIToFP, ir.OpFPToUI:
 		return true

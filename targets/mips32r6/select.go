@@ -33,15 +33,10 @@ var intrinsicOps = [ir.NumIntrinsics]mir.Op{
 func selectInstr(shared *codegen.Selector, v *ir.Value) mir.Reg {
 	s := selector{shared}
 	switch v.Op {
-	case ir.OpGEP:
-		if r, ok := s.Sum(v); ok {
-			return r
-		}
-		return s.sum(v.Args[0], v.Args[1])
-	case ir.OpAdd:
+	case ir.OpAdd, ir.OpGEP:
 		return s.sum(codegen.Operands(v))
 	case ir.OpFNeg:
-		return s.apply(fneg, v.Type, v.Args[0])
+		return s.Apply(fneg, v.Type, v.Args[0])
 	case ir.OpZExt, ir.OpSExt:
 		return s.extend(v)
 	case ir.OpFPExt, ir.OpFPTrunc, ir.OpSIToFP, ir.OpFPToSI:
@@ -69,15 +64,6 @@ func selectInstr(shared *codegen.Selector, v *ir.Value) mir.Reg {
 	return s.Common(v)
 }
 
-// apply selects an operation on registers, as wide as the first of them.
-func (s selector) apply(op mir.Op, result *ir.Type, args ...*ir.Value) mir.Reg {
-	in := mir.Inst{Op: op, Size: s.SizeOf(args[0].Type)}
-	for i, arg := range args {
-		in.Src[i] = s.Use(arg)
-	}
-	return s.Def(codegen.ClassOf(result), in)
-}
-
 func (s selector) immediate(op mir.Op, x mir.Reg, n int64) mir.Reg {
 	return s.Def(mir.Int, mir.Inst{Op: op, Src: mir.Srcs(x), Imm: n})
 }
@@ -98,7 +84,7 @@ func (s selector) binary(op mir.Op, x, y *ir.Value) mir.Reg {
 	if ops[op].Format == shift {
 		return s.registers(op, s.Use(x), s.ShiftAmount(y))
 	}
-	return s.apply(op, x.Type, x, y)
+	return s.Apply(op, x.Type, x, y)
 }
 
 func (s selector) arithmetic(op mir.Op, v *ir.Value) mir.Reg {
@@ -137,11 +123,11 @@ func (s selector) intrinsic(op mir.Op, v *ir.Value) mir.Reg {
 	case clz:
 		args = args[:1]
 	case fmaddf:
-		return s.apply(op, v.Type, args[2], args[0], args[1])
+		return s.Apply(op, v.Type, args[2], args[0], args[1])
 	case wsbh:
 		return s.swapBytes(s.Use(args[0]))
 	case bitswap:
-		return s.swapBytes(s.apply(op, v.Type, args[0]))
+		return s.swapBytes(s.Apply(op, v.Type, args[0]))
 	case rotrv:
 		switch x, amount := args[0], args[2]; {
 		case v.Intrinsic() == ir.FShr:
@@ -152,7 +138,7 @@ func (s selector) intrinsic(op mir.Op, v *ir.Value) mir.Reg {
 			return s.registers(op, s.Use(x), s.registers(subu, zero, s.Use(amount)))
 		}
 	}
-	return s.apply(op, v.Type, args...)
+	return s.Apply(op, v.Type, args...)
 }
 
 func (s selector) swapBytes(x mir.Reg) mir.Reg {
@@ -171,9 +157,9 @@ func (s selector) extend(v *ir.Value) mir.Reg {
 	case x.Type == ir.I1:
 		return s.registers(subu, zero, s.Use(x))
 	case x.Type == ir.I8:
-		return s.apply(seb, v.Type, codegen.Untruncated(x))
+		return s.Apply(seb, v.Type, codegen.Untruncated(x))
 	default:
-		return s.apply(seh, v.Type, codegen.Untruncated(x))
+		return s.Apply(seh, v.Type, codegen.Untruncated(x))
 	}
 }
 
@@ -181,11 +167,11 @@ func (s selector) convert(v *ir.Value) mir.Reg {
 	x := v.Args[0]
 	switch v.Op {
 	case ir.OpFPExt:
-		return s.apply(doubleOfSingle, v.Type, x)
+		return s.Apply(doubleOfSingle, v.Type, x)
 	case ir.OpFPTrunc:
-		return s.apply(singleOfDouble, v.Type, x)
+		return s.Apply(singleOfDouble, v.Type, x)
 	case ir.OpFPToSI:
-		return s.CopyOf(s.apply(truncToWord, ir.Float, x), v.Type)
+		return s.CopyOf(s.Apply(truncToWord, ir.Float, x), v.Type)
 	}
 	in := mir.Inst{Op: singleOfWord, Src: mir.Srcs(s.CopyOf(s.Use(x), ir.Float))}
 	if v.Type == ir.Double {

@@ -26,7 +26,7 @@ func (s selector) mask(c codegen.Compare) (mask mir.Reg, negated bool) {
 	if negated = floatCompares[c.Pred] == 0; negated {
 		c.Pred = c.Pred.Inverse()
 	}
-	return s.apply(floatCompares[c.Pred], ir.Float, c.X, c.Y), negated
+	return s.Apply(floatCompares[c.Pred], ir.Float, c.X, c.Y), negated
 }
 
 // signsOf is an fcmp as 0 or -1.

@@ -30,12 +30,7 @@ var intrinsicOps = [ir.NumIntrinsics]mir.Op{
 func selectInstr(shared *codegen.Selector, v *ir.Value) mir.Reg {
 	s := selector{shared}
 	switch v.Op {
-	case ir.OpGEP:
-		if r, ok := s.Sum(v); ok {
-			return r
-		}
-		return s.sum(v.Args[0], v.Args[1])
-	case ir.OpAdd:
+	case ir.OpAdd, ir.OpGEP:
 		return s.sum(codegen.Operands(v))
 	case ir.OpSub:
 		return s.difference(v.Args[0], v.Args[1])
@@ -80,11 +75,7 @@ func (s selector) pick(ops sized, t *ir.Type) mir.Op { return ops[s.SizeOf(t)/8]
 
 // apply selects an operation on registers.
 func (s selector) apply(op mir.Op, result *ir.Type, args ...*ir.Value) mir.Reg {
-	in := mir.Inst{Op: op, Size: s.SizeOf(result)}
-	for i, arg := range args {
-		in.Src[i] = s.Use(arg)
-	}
-	return s.Def(codegen.ClassOf(result), in)
+	return s.Compute(mir.Inst{Op: op, Size: s.SizeOf(result)}, result, args...)
 }
 
 func (s selector) intrinsic(op mir.Op, v *ir.Value) mir.Reg {

@@ -27,12 +27,9 @@ func selectInstr(shared *codegen.Selector, v *ir.Value) mir.Reg {
 		x, y := codegen.Operands(v)
 		return s.binary(binaryOps[v.Op], 8, x, y)
 	case ir.OpGEP:
-		if r, ok := s.Sum(v); ok {
-			return r
-		}
 		return s.binary(add, 8, v.Args[0], v.Args[1])
 	case ir.OpFNeg:
-		return s.apply(fsgnjn, v.Type, v.Args[0], v.Args[0])
+		return s.Apply(fsgnjn, v.Type, v.Args[0], v.Args[0])
 	case ir.OpZExt, ir.OpSExt:
 		return s.extend(v)
 	case ir.OpTrunc:
@@ -60,9 +57,9 @@ func selectInstr(shared *codegen.Selector, v *ir.Value) mir.Reg {
 		}
 	case ir.OpCall:
 		if op := intrinsicOps[v.Intrinsic()]; op == fsgnjx {
-			return s.apply(op, v.Type, v.Args[1], v.Args[1])
+			return s.Apply(op, v.Type, v.Args[1], v.Args[1])
 		} else if op != 0 {
-			return s.apply(op, v.Type, v.Args[1:]...)
+			return s.Apply(op, v.Type, v.Args[1:]...)
 		}
 	default:
 		if op := binaryOps[v.Op]; op != 0 {
@@ -71,15 +68,6 @@ func selectInstr(shared *codegen.Selector, v *ir.Value) mir.Reg {
 		}
 	}
 	return s.Common(v)
-}
-
-// apply selects an operation on registers, as wide as the first of them.
-func (s selector) apply(op mir.Op, result *ir.Type, args ...*ir.Value) mir.Reg {
-	in := mir.Inst{Op: op, Size: s.SizeOf(args[0].Type)}
-	for i, arg := range args {
-		in.Src[i] = s.Use(arg)
-	}
-	return s.Def(codegen.ClassOf(result), in)
 }
 
 func (s selector) immediate(op mir.Op, size uint8, x mir.Reg, n int64) mir.Reg {
@@ -189,7 +177,7 @@ func (s selector) compareFloats(c codegen.Compare) (result mir.Reg, negated bool
 		c = c.Swapped()
 	}
 	if c.Pred == ir.FORD {
-		return s.registers(and, 8, s.apply(feq, ir.I1, c.X, c.X), s.apply(feq, ir.I1, c.Y, c.Y)), negated
+		return s.registers(and, 8, s.Apply(feq, ir.I1, c.X, c.X), s.Apply(feq, ir.I1, c.Y, c.Y)), negated
 	}
-	return s.apply([...]mir.Op{ir.FOEQ: feq, ir.FOLT: flt, ir.FOLE: fle}[c.Pred], ir.I1, c.X, c.Y), negated
+	return s.Apply([...]mir.Op{ir.FOEQ: feq, ir.FOLT: flt, ir.FOLE: fle}[c.Pred], ir.I1, c.X, c.Y), negated
 }

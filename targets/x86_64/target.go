@@ -59,6 +59,7 @@ var Target = &codegen.Target{
 	Rules: legalize.Rules{
 		WordBits:      64,
 		Selects:       selects,
+		SelectsVector: selectsVector,
 		Vectors:       true,
 		Shuffles:      func(*ir.Type, []int) bool { return true },
 		CostlyShuffle: func(mask []int) bool { return isCostly(codegen.Mask(mask).Bytes()) },
@@ -92,9 +93,6 @@ var Target = &codegen.Target{
 var layout = ir.MustParseLayout("e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128")
 
 func selects(o legalize.Operation) bool {
-	if o.Type.IsVector() {
-		return selectsVector(o)
-	}
 	switch o.Op {
 	case ir.OpURem, ir.OpSRem, ir.OpFCmp:
 		return true

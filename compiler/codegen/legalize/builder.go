@@ -88,7 +88,12 @@ func (b *builder) container(width int) *ir.Type {
 	return b.word
 }
 
-func (b *builder) selects(op Operation) bool { return b.rules.Selects != nil && b.rules.Selects(op) }
+func (b *builder) selects(op Operation) bool {
+	if op.Type.IsVector() && b.rules.SelectsVector != nil {
+		return b.rules.SelectsVector(op)
+	}
+	return b.rules.Selects != nil && b.rules.Selects(op)
+}
 
 // binary adds integer arithmetic.
 func (b *builder) binary(op ir.Op, x, y *ir.Value) *ir.Value {

@@ -21,6 +21,9 @@ type Rules struct {
 	// What it declines is expanded, done lane by lane or left to the C library. Nil declines all.
 	Selects func(Operation) bool
 
+	// SelectsVector, if not nil, answers in place of Selects where the operation's Type is a vector.
+	SelectsVector func(Operation) bool
+
 	// Shuffles reports whether the target does a shuffle of the legal vector type t well.
 	// The others are done lane by lane. Nil declines all.
 	Shuffles func(t *ir.Type, mask []int) bool
