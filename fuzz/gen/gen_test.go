@@ -96,7 +96,7 @@ func TestFeaturesCanBeForced(t *testing.T) {
 		text    string
 	}{
 		{Vectors, "shufflevector"}, {Switches, "switch"}, {ByVal, "byval"}, {Varargs, "..."}, {Assumes, "llvm.assume"},
-		{Atomics, "atomicrmw"}, {Lifetimes, "llvm.lifetime"}, {Strings, "@memchr"}, {Exceptions, "landingpad"},
+		{Atomics, "atomicrmw"}, {Atomics, "cmpxchg"}, {Lifetimes, "llvm.lifetime"}, {Strings, "@memchr"}, {Exceptions, "landingpad"},
 		{TargetIntrinsics, "altivec"}, {Conventions, "fastcc"}, {Indirection, "indirectbr"},
 	}
 	for _, sign := range signs {

@@ -128,12 +128,12 @@ func (m *machine) allocate(alloca *ir.Value, t int) interp.Value {
 }
 
 func (m *machine) executeLoad(fn *function, v *ir.Value, t int) (interp.Value, bool) {
-	pointer := m.sample(fn, v.Args[0], t)
-	o := m.accessible(pointer, v.Type, layout.StoreSize(v.Type), false)
+	pointer, loaded := m.sample(fn, v.Args[0], t), v.AccessType()
+	o := m.accessible(pointer, loaded, layout.StoreSize(loaded), false)
 	if o == nil || m.alignment(pointer) < v.Align() {
 		return interp.Value{}, false
 	}
-	value := m.vagueValue(v.Type)
+	value := m.vagueValue(loaded)
 	eachPart(value, pointer.Uint64(), func(part interp.Value, at uint64) {
 		if w := m.latest(t, o, at, layout.StoreSize(part.Type)); w.start == at && w.lane.Type == part.Type {
 			copy(part.Words, w.lane.Words)
@@ -146,6 +146,25 @@ func (m *machine) executeLoad(fn *function, v *ir.Value, t int) (interp.Value, b
 		value = interp.PoisonOf(v.Type)
 	}
 	return value, value.IsConcrete() || v.Meta("noundef") == nil
+}
+
+// executeUpdate runs an atomicrmw or a cmpxchg, and forgets what the memory holds.
+func (m *machine) executeUpdate(fn *function, v *ir.Value, t int) (interp.Value, bool) {
+	old, ok := m.executeLoad(fn, v, t)
+	if !ok {
+		return old, false
+	}
+	pointer := m.sample(fn, v.Address(), t)
+	m.clobber(t, m.objectAt(pointer), pointer.Uint64(), layout.Size(old.Type))
+	if v.Op == ir.OpAtomicRMW {
+		return old, true
+	}
+	pair := m.newValue(v.Type)
+	copy(pair.Words, old.Words)
+	if expected := m.sample(fn, v.Args[1], t); old.Uint64() == expected.Uint64() {
+		pair.Words[1].Bits = 1
+	}
+	return pair, old.IsConcrete()
 }
 
 func (m *machine) executeStore(fn *function, v *ir.Value, t int) bool {

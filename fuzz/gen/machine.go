@@ -173,11 +173,8 @@ func (m *machine) step(fn *function, v *ir.Value, t int) bool {
 		value = m.allocate(v, t)
 	case v.Op == ir.OpLoad:
 		value, ok = m.executeLoad(fn, v, t)
-	case v.Op == ir.OpAtomicRMW:
-		if value, ok = m.executeLoad(fn, v, t); ok {
-			pointer := m.sample(fn, v.Address(), t)
-			m.clobber(t, m.objectAt(pointer), pointer.Uint64(), layout.Size(v.Type))
-		}
+	case v.Op == ir.OpAtomicRMW || v.Op == ir.OpCmpXchg:
+		value, ok = m.executeUpdate(fn, v, t)
 	case v.Op == ir.OpStore:
 		return m.executeStore(fn, v, t)
 	case v.Op == ir.OpCall && !v.Intrinsic().IsSpeculatable():

@@ -191,28 +191,46 @@ func (g *generator) touchFocus(stores int) bool {
 	return true
 }
 
-// atomicAccess reads, writes or updates an integer that every target can handle in one piece.
+// atomicAccess reads, writes or updates an aligned integer.
 func (g *generator) atomicAccess() {
 	ptr, t := g.place(true)
-	if !t.IsInt() || !isByteSized(t) || t.Bits > 32 || g.heldAlignment(ptr) < layout.Size(t) || g.repeats() {
-		t = dice.Pick(g.Dice, ir.I8, ir.I16, ir.I32)
+	if !t.IsInt() || !isByteSized(t) || t.Bits > 64 || g.heldAlignment(ptr) < layout.Size(t) || g.repeats() {
+		t = dice.Pick(g.Dice, ir.I8, ir.I16, ir.I32, ir.I64)
 		ptr = g.elementOf(g.newVariable(ir.Array(4, t), false), g.Below(4))
 	}
-	atomic, x := &ir.Atomic{Ordering: dice.Pick(g.Dice, "monotonic", "seq_cst")}, g.Constant(t)
+	x := g.Constant(t)
 	if sound := g.pick(func(v *ir.Value) bool { return v.Type == t && g.isSound(v) }); sound != nil && g.Percent(60) {
 		x = sound
 	}
-	var v *ir.Value
-	switch g.Weighted(1, 1, 4) {
-	case 0:
-		v = g.b.Load(t, ptr, 0)
-	case 1:
-		v = g.b.Store(x, ptr, 0)
-	default:
-		v = g.b.New(ir.OpAtomicRMW, t, ptr, x)
-		atomic.Operation = dice.Pick(g.Dice, "xchg", "add", "sub", "and", "nand", "or", "xor", "min", "max", "umin", "umax")
+	commit := func(v *ir.Value, atomic ir.Atomic, orderings ...string) *ir.Value {
+		atomic.Ordering = dice.Pick(g.Dice, append(orderings, "monotonic", "seq_cst")...)
+		v.SetAlign(layout.Size(t))
+		v.SetAtomic(&atomic)
+		return g.commit(v)
 	}
-	v.SetAlign(layout.Size(t))
-	v.SetAtomic(atomic)
-	g.commit(v)
+	switch g.Weighted(1, 1, 1, 4) {
+	case 0:
+		commit(g.b.Load(t, ptr, 0), ir.Atomic{}, "acquire")
+	case 1:
+		commit(g.b.Store(x, ptr, 0), ir.Atomic{}, "release")
+	case 2:
+		held := g.Constant(t) // stored first, so that the compare is defined and may well succeed
+		commit(g.b.Store(held, ptr, 0), ir.Atomic{})
+		swap := g.b.New(ir.OpCmpXchg, ir.Struct(t, ir.I1), ptr, dice.Pick(g.Dice, held, g.Constant(t)), x)
+		commit(swap, ir.Atomic{OnFailure: "monotonic"}, "acq_rel")
+		g.commit(g.b.ExtractValue(swap, g.Below(2)))
+	default:
+		commit(g.b.New(ir.OpAtomicRMW, t, ptr, x), ir.Atomic{Operation: g.atomicOperation()}, "acquire", "release")
+	}
+}
+
+func (g *generator) atomicOperation() string {
+	operations := []string{"xchg", "add", "sub", "and", "nand", "or", "xor", "min", "max", "umin", "umax"}
+	if g.version() >= 16 {
+		operations = append(operations, "uinc_wrap", "udec_wrap")
+	}
+	if g.version() >= 20 {
+		operations = append(operations, "usub_cond", "usub_sat")
+	}
+	return dice.Pick(g.Dice, operations...)
 }
