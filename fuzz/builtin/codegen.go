@@ -18,12 +18,14 @@ import (
 	"misfold/fuzz/harness"
 	"misfold/fuzz/oracle"
 	"misfold/targets"
+	"misfold/targets/mips32r6"
 )
 
 // The flags of a target.
 const (
 	unoptimized = "-O0"
 	starved     = "-starve-registers"
+	evenFloats  = "-nooddspreg" // gives each function the MIPS feature of that name, which the other targets ignore
 )
 
 // CodeGenerator is the built-in back end.
@@ -69,7 +71,7 @@ func (c CodeGenerator) TargetFromFile(_ context.Context, name string, flags []st
 		return nil, fmt.Errorf("unknown target %q (`misfold list targets` names them all)", name)
 	}
 	for _, flag := range flags {
-		if flag != unoptimized && flag != starved {
+		if flag != unoptimized && flag != starved && flag != evenFloats {
 			return nil, fmt.Errorf("the built-in back end has no option %q", flag)
 		}
 	}
@@ -107,7 +109,7 @@ func (c CodeGenerator) Survey(ctx context.Context, m *ir.Module, names []string)
 	return [][]*oracle.Target{chosen}, err
 }
 
-// Vary is all the named targets, now and then unoptimised or short of registers.
+// Vary is all the named targets, now and then unoptimised, short of registers, or on MIPS without the odd float registers.
 func (c CodeGenerator) Vary(ctx context.Context, rng *rand.Rand, names []string) ([]*oracle.Target, error) {
 	var flags []string
 	if rng.IntN(4) == 0 {
@@ -116,10 +118,16 @@ func (c CodeGenerator) Vary(ctx context.Context, rng *rand.Rand, names []string)
 	if rng.IntN(16) == 0 {
 		flags = append(flags, unoptimized)
 	}
-	return c.named(ctx, names, flags)
+	chosen, err := c.named(ctx, names, flags)
+	for _, target := range chosen {
+		if target.Name == mips32r6.Target.Name && rng.IntN(4) == 0 {
+			target.Flags = append(slices.Clone(flags), evenFloats)
+		}
+	}
+	return chosen, err
 }
 
-// Command is the words that compile a file. A plant and a shortage of registers are not among them.
+// Command is the words that compile a file. A plant and the flags that take registers away are not among them.
 func (CodeGenerator) Command(target *oracle.Target, file string) []string {
 	level := "-O2"
 	if slices.Contains(target.Flags, unoptimized) {
@@ -132,6 +140,11 @@ func (CodeGenerator) Command(target *oracle.Target, file string) []string {
 func (c CodeGenerator) Compile(ctx context.Context, batch []*ir.Module, target *oracle.Target, limit oracle.Limit) []oracle.Compiled {
 	results := make([]oracle.Compiled, len(batch))
 	for i, m := range batch {
+		if slices.Contains(target.Flags, evenFloats) {
+			for f := range m.Definitions() {
+				f.Attrs.Func = f.Attrs.Func.With(ir.Attr{Name: "target-features", Quoted: true, Text: "+nooddspreg"})
+			}
+		}
 		result, err := guarded(ctx, c.timeout, func() (r oracle.Compiled, err error) {
 			r.Object, err = codegen.Compile(m, targets.Named(target.Name), codegen.Options{
 				Door: c.door(m, limit, &r.Rewrites), CheckAllocation: true,
