@@ -34,6 +34,9 @@ func (v variant) encode(emitter *codegen.Emitter, in *mir.Inst) {
 	case signed:
 		e.d(opcode, in.Dst, x, in.Imm)
 	case logical:
+		if in.Op == or && in.Dst == x && x == y { // that would be a hint to change the thread's priority, and stops Unicorn
+			return
+		}
 		e.x(opcode, x, in.Dst, y)
 	case unsigned:
 		e.x(opcode|e.Unsigned(in.Imm, 16), x, in.Dst, mir.None)
