@@ -69,7 +69,7 @@ var featureTable = [...]struct {
 	{"idioms", 65}, {"rules", 40}, {"twins", 65}, {"packs", 8}, {"attributes", 40}, {"assumes", 20},
 	{"branches", 60}, {"switches", 35}, {"loops", 35}, {"long-loops", 10}, {"irreducible", 15},
 	{"memory", 50}, {"pointers", 40}, {"mixed-sizes", 25}, {"memory-intrinsics", 30}, {"volatile", 15},
-	{"atomics", 8}, {"lifetimes", 20},
+	{"atomics", 4}, {"lifetimes", 20},
 	{"large-frames", 4}, {"strings", 5},
 	{"helpers", 30}, {"many-arguments", 35}, {"byval", 40}, {"varargs", 15}, {"indirection", 25},
 	{"conventions", 25}, {"observers", 15}, {"exceptions", 1}, {"target-intrinsics", 3},
