@@ -8,7 +8,7 @@ func LayoutsAgree(m *ir.Module, a, b *ir.Layout) bool {
 		return true
 	}
 	// An optimiser may bring in memory or pointers where the source has none, so these must always agree.
-	c := layoutPair{a, b}
+	c := layoutPair{a, b, map[*ir.Type]bool{}}
 	if a.BigEndian != b.BigEndian || a.AllocaSpace != b.AllocaSpace || a.ProgramSpace != b.ProgramSpace || !c.agreeOn(ir.Ptr) {
 		return false
 	}
@@ -30,7 +30,10 @@ func LayoutsAgree(m *ir.Module, a, b *ir.Layout) bool {
 	return true
 }
 
-type layoutPair struct{ a, b *ir.Layout }
+type layoutPair struct {
+	a, b   *ir.Layout
+	agreed map[*ir.Type]bool // structs, which may nest so that a plain walk takes for ever
+}
 
 func (c layoutPair) agreeOnValue(v *ir.Value) bool {
 	switch v.ExprOp() {
@@ -79,11 +82,15 @@ func (c layoutPair) agreeOn(t *ir.Type) bool {
 	case ir.ArrayKind:
 		return c.agreeOn(t.Elem)
 	case ir.StructKind:
+		if c.agreed[t] {
+			return true
+		}
 		for _, field := range t.Fields {
 			if !c.agreeOn(field) {
 				return false
 			}
 		}
+		c.agreed[t] = true // if its own size differs after all, the whole walk ends
 	}
 	return c.a.Size(t) == c.b.Size(t) && c.a.Align(t) == c.b.Align(t)
 }

@@ -79,3 +79,17 @@ func TestCheckingEachPassSeesWhatALaterPassHides(t *testing.T) {
 		}
 	}
 }
+
+func TestLayoutsAgreeOnDeeplySharedTypes(t *testing.T) {
+	nested := ir.I8
+	for range 40 {
+		pair := ir.NewStruct("")
+		pair.SetBody([]*ir.Type{nested, nested}, false)
+		nested = pair
+	}
+	m := ir.NewModule()
+	m.NewVariable("g", nested, nil).Align = 1
+	if !oracle.LayoutsAgree(m, ir.DefaultLayout, targets.Named("x86_64").Layout) {
+		t.Error("they do not agree")
+	}
+}
