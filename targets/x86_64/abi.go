@@ -35,7 +35,7 @@ func assignArguments(a *codegen.Assignment, parts []legalize.Part) {
 		switch size, align := codegen.ByVal(p, layout); {
 		case align != 0:
 			a.Add(codegen.Location{Offset: a.Reserve(max((size+7)&^7, 8), max(align, 8))})
-		case p.Type.IsVector():
+		case travelsAsVector(p):
 			a.Add(a.RegisterOrStack(a.NextFloat(floatArgs), 16, 16))
 		case p.Type.IsFloat():
 			a.Add(a.RegisterOrStack(a.NextFloat(floatArgs), 8, 8))
@@ -49,6 +49,11 @@ func assignArguments(a *codegen.Assignment, parts []legalize.Part) {
 	}
 }
 
+// travelsAsVector holds also for a vector of one 16-bit float, which llc widens where it scalarises other single lanes.
+func travelsAsVector(p *legalize.Part) bool {
+	return p.Type.IsVector() || p.Leaf.IsVector() && p.Leaf.Len == 1 && p.Leaf.Elem.IsFloat() && p.Leaf.Elem.Bits == 16
+}
+
 func assignResults(a *codegen.Assignment, parts []legalize.Part) {
 	x87 := x87Results
 	for i := range parts {
@@ -59,10 +64,10 @@ func assignResults(a *codegen.Assignment, parts []legalize.Part) {
 				r, x87 = x87[0], x87[1:]
 			}
 			a.Add(a.RegisterOrStack(r, 8, 8))
+		case travelsAsVector(p):
+			a.Add(a.RegisterOrStack(a.NextFloat(vectorResults), 8, 8))
 		case p.Type.IsFloat():
 			a.Add(a.RegisterOrStack(a.NextFloat(floatResults), 8, 8))
-		case p.Type.IsVector():
-			a.Add(a.RegisterOrStack(a.NextFloat(vectorResults), 8, 8))
 		default:
 			a.Add(a.RegisterOrStack(a.NextInt(intResults), 8, 8))
 		}
