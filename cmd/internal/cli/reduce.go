@@ -49,7 +49,7 @@ func (c *reduceCommand) Run() error {
 	defer stop()
 	c.line, c.started = newProgressLine(), time.Now()
 	workers, err := c.workers()
-	if err := cmp.Or(err, c.chooseOutput(), c.scriptFlags.validate()); err != nil {
+	if err := cmp.Or(err, c.chooseOutput(), c.checkScriptFlags()); err != nil {
 		return err
 	}
 	text, err := asm.ReadSource(c.File)

@@ -42,7 +42,7 @@ func (refused) Validate() error { return errRefused }
 // Validate is called for a flag that is given.
 func (refusedBool) Validate() error { return errRefused }
 
-func (f scriptFlags) validate() error {
+func (f scriptFlags) checkScriptFlags() error {
 	if f.Test == "" && f.TestArg != nil {
 		return errors.New("--test-arg needs --test")
 	}
