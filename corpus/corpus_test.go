@@ -23,7 +23,7 @@ func TestHeaderHoldsAnyText(t *testing.T) {
 			}
 		}
 		asOnWindows := "\ufeff" + strings.ReplaceAll(string(text), "\n", "\r\n")
-		for _, saved := range []string{string(text), asOnWindows} {
+		for _, saved := range []string{string(text), asOnWindows, strings.ReplaceAll(string(text), "\n", "\r")} {
 			if read, err := ParseHeader("f.ll", []byte(saved+"; kind: other\n")); err != nil || *read != h {
 				t.Fatalf("%v: read %+v", err, read)
 			}

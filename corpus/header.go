@@ -90,14 +90,16 @@ func ParseHeader(path string, text []byte) (*Header, error) {
 	if !isFinding {
 		return nil, nil
 	}
-	version, rest, _ := bytes.Cut(rest, []byte("\n"))
-	if n, err := strconv.Atoi(string(bytes.TrimSpace(version))); err != nil || n < 1 || n > FindingFormat {
+	version, comments, _ := strings.Cut(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(rest)), "\n")
+	if n, err := strconv.Atoi(strings.TrimSpace(version)); err != nil || n < 1 {
+		return nil, fmt.Errorf("%s:1:%d: expected the number of a format, and nothing after it", path, len(headerMagic)+1)
+	} else if n > FindingFormat {
 		return nil, fmt.Errorf("%s:1:%d: this misfold reads findings up to format %d; a newer one wrote this file",
 			path, len(headerMagic)+1, FindingFormat)
 	}
 	lines := map[string][]string{}
-	for line := range bytes.Lines(rest) {
-		comment, isComment := strings.CutPrefix(string(line), ";")
+	for line := range strings.Lines(comments) {
+		comment, isComment := strings.CutPrefix(line, ";")
 		if !isComment {
 			break
 		}
