@@ -26,7 +26,7 @@ type subjectFlags struct {
 	ABI       bool          `name:"abi" help:"With --llc: test calls between its code and the built-in back end's, both ways."`
 	Plant     string        `placeholder:"NAME" help:"Switch on a planted bug in the built-in compiler."`
 	CheckEach bool          `help:"Verify, compare and test the analyses after every built-in pass, on every program."`
-	Timeout   time.Duration `default:"10s" help:"The CPU time that one run of a compiler may take."`
+	Timeout   time.Duration `default:"10s" help:"How long one run of a compiler may take."`
 	Jobs      int           `short:"j" placeholder:"N" help:"Use this many workers; by default one for each core."`
 }
 
