@@ -70,7 +70,7 @@ func (c *combiner) forward(load *ir.Value) bool {
 		return false
 	case value.Op == ir.OpStore:
 		value = value.Args[0]
-	case mayBeMadePoison(value):
+	case mayBeMadePoison(value) || spreadsPoison(value.Type, load.Type):
 		return false
 	}
 	if value.Type != load.Type && value.IsConst() {
@@ -88,6 +88,11 @@ func (c *combiner) forward(load *ir.Value) bool {
 // mayBeMadePoison reports whether a load has metadata that can make its value differ from what is in memory.
 func mayBeMadePoison(load *ir.Value) bool {
 	return load.Meta("range") != nil || load.Meta("nonnull") != nil || load.Meta("align") != nil || load.Meta("nofpclass") != nil
+}
+
+// spreadsPoison reports whether one poison byte may spoil more of an earlier load than of a later one of the same bytes.
+func spreadsPoison(earlier, later *ir.Type) bool {
+	return earlier != later && later.Scalar().Bits%max(earlier.Scalar().Bits, 1) != 0
 }
 
 // canPun reports whether storing one type and loading the other is a bitcast.
