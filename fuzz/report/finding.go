@@ -4,7 +4,6 @@ package report
 import (
 	"fmt"
 	"strings"
-	"unicode"
 
 	"github.com/kballard/go-shellquote"
 
@@ -14,18 +13,6 @@ import (
 	"misfold/fuzz/oracle"
 	"misfold/fuzz/triage"
 )
-
-// Plain makes text safe for a terminal, on one line.
-func Plain(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) {
-			return ' '
-		} else if !unicode.IsGraphic(r) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
-}
 
 // facts are what a reader needs to know of a finding besides its IR, a line each.
 func facts(finding *triage.Finding, file string) string {

@@ -89,3 +89,11 @@ func table(w io.Writer, header []string, rows [][]string) error {
 	t.Header(header)
 	return cmp.Or(t.Bulk(rows), t.Render())
 }
+
+// Cases has one case for each finding.
+func (s Summary) Cases() (cases []Case) {
+	for _, f := range s.Findings {
+		cases = append(cases, Case{Group: "findings", Name: f.ID(), Result: Failed, Message: f.Kind + " in " + f.Stage + ": " + f.Problem, File: f.File()})
+	}
+	return cases
+}
