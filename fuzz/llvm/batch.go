@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,8 +38,8 @@ func prefix(members []int, member int) string {
 }
 
 var (
-	ownPrefix = regexp.MustCompile(`^m\d+\$`)
-	prefixed  = regexp.MustCompile(`(?:Running pass|In function)[^\n]*\bm(\d+)\$`)
+	ownPrefix = pattern(`^m\d+\$`)
+	prefixed  = pattern(`(?:Running pass|In function)[^\n]*\bm(\d+)\$`)
 )
 
 func (b *batch) runAll(ctx context.Context) {
@@ -86,7 +85,7 @@ func (b *batch) run(ctx context.Context, members []int) {
 		}
 	default:
 		at := len(members) / 2
-		if named := prefixed.FindAllSubmatch(log, -1); named != nil {
+		if named := prefixed().FindAllSubmatch(log, -1); named != nil {
 			suspect, _ := strconv.Atoi(string(named[len(named)-1][1]))
 			if i := slices.Index(members, suspect); i >= 0 {
 				b.run(ctx, members[i:i+1])
@@ -155,7 +154,7 @@ func unmerge(merged *ir.Module, members []int) []*ir.Module {
 	if len(members) == 1 {
 		return []*ir.Module{merged}
 	}
-	prefixOf := func(g *ir.Global) string { return ownPrefix.FindString(g.Name) }
+	prefixOf := func(g *ir.Global) string { return ownPrefix().FindString(g.Name) }
 	byPrefix := map[string][]*ir.Global{}
 	for g := range merged.All() {
 		byPrefix[prefixOf(g)] = append(byPrefix[prefixOf(g)], g)

@@ -2,7 +2,6 @@ package llvm
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,28 +10,28 @@ import (
 )
 
 var (
-	rejectsInput = regexp.MustCompile(`<stdin>:\d+:\d+: error: .*|input module is broken`)
-	brokenOutput = regexp.MustCompile(`Broken (module|function) found`)
-	fatalMessage = regexp.MustCompile(`LLVM ERROR: .*|Assertion .* failed|.*\nUNREACHABLE executed|ERROR: \w+Sanitizer: [\w-]+`)
-	plainError   = regexp.MustCompile(`error: .*`)
+	rejectsInput = pattern(`<stdin>:\d+:\d+: error: .*|input module is broken`)
+	brokenOutput = pattern(`Broken (module|function) found`)
+	fatalMessage = pattern(`LLVM ERROR: .*|Assertion .* failed|.*\nUNREACHABLE executed|ERROR: \w+Sanitizer: [\w-]+`)
+	plainError   = pattern(`error: .*`)
 	// LLVM also stops with a fatal error when it is asked for what the target or the options cannot do.
-	onPurpose = regexp.MustCompile(`(?i)unsupported|not (yet )?(supported|implemented)|unimplemented|only supported|` +
+	onPurpose = pattern(`(?i)unsupported|not (yet )?(supported|implemented)|unimplemented|only supported|` +
 		`n't support|not support|requires|disabled|cannot select: intrinsic|musttail|did not reach a fixpoint|` +
 		`without [\w.-]+ (support|enabled)|invalid register|calling conv`)
-	runningPass = regexp.MustCompile(`Running pass ['"]([^'"<]+)|Running pass: (\S+)`)
-	runningOn   = regexp.MustCompile(`Running pass .* on function ['"]@?([^'"]+)`)
-	stackFrame  = regexp.MustCompile(`(?m)^ *#?\d+ +(\S+) +0x[0-9a-f]*([0-9a-f]{3})(?: ([^(+\n]+))?`)
-	particulars = regexp.MustCompile(`0x[0-9a-f]+|[%@][\w.]+|\bt?\d+\b|'[^']*'`)
+	runningPass = pattern(`Running pass ['"]([^'"<]+)|Running pass: (\S+)`)
+	runningOn   = pattern(`Running pass .* on function ['"]@?([^'"]+)`)
+	stackFrame  = pattern(`(?m)^ *#?\d+ +(\S+) +0x[0-9a-f]*([0-9a-f]{3})(?: ([^(+\n]+))?`)
+	particulars = pattern(`0x[0-9a-f]+|[%@][\w.]+|\bt?\d+\b|'[^']*'`)
 )
 
 // failure says what a run that did not succeed means: an *oracle.Fault or an *oracle.Refusal.
 func (t *tool) failure(run *process.Result) error {
 	log := string(run.Stderr)
 	fault := &oracle.Fault{Kind: oracle.Crash, Stage: lastPass(log)}
-	if match := runningOn.FindStringSubmatch(log); match != nil {
+	if match := runningOn().FindStringSubmatch(log); match != nil {
 		fault.Function = match[1]
 	}
-	message := fatalMessage.FindString(log)
+	message := fatalMessage().FindString(log)
 	switch {
 	case run.End == process.OutOfTime:
 		fault.Kind, fault.Message = oracle.Hang, fmt.Sprintf("%s does not finish in %v", t.role, t.limits.Time)
@@ -40,18 +39,18 @@ func (t *tool) failure(run *process.Result) error {
 		fault.Kind, fault.Message = oracle.Hang, fmt.Sprintf("%s does not finish in %d MB of memory", t.role, t.limits.Memory>>20)
 	case run.End == process.Signalled && !selfInflicted(run):
 		return &oracle.Refusal{Reason: fmt.Sprintf("%s was stopped from outside (%v)", t.role, run.Signal)}
-	case rejectsInput.MatchString(log):
+	case rejectsInput().MatchString(log):
 		return t.refusal("rejects the IR", firstLine(log))
-	case brokenOutput.MatchString(log):
+	case brokenOutput().MatchString(log):
 		fault.Kind, fault.Message = oracle.InvalidIR, firstLine(log)
 		fault.Signature = generalise(fault.Message)
-	case onPurpose.MatchString(message):
+	case onPurpose().MatchString(message):
 		return t.refusal("cannot do this", message)
 	case message != "":
 		fault.Message = strings.ReplaceAll(message, "\n", ": ")
 		fault.Signature = generalise(fault.Message)
 	case run.End == process.Exited && !strings.Contains(log, "Stack dump"):
-		return t.refusal("stops with an error", firstLine(plainError.FindString(log)+"\n"+log))
+		return t.refusal("stops with an error", firstLine(plainError().FindString(log)+"\n"+log))
 	default:
 		fault.Signature = topFrames(log)
 		fault.Message = strings.TrimSpace(fmt.Sprintf("%s dies (%v) %s", t.role, run.Signal, fault.Signature))
@@ -74,7 +73,7 @@ func firstLine(log string) string {
 }
 
 func lastPass(log string) string {
-	matches := runningPass.FindAllStringSubmatch(log, -1)
+	matches := runningPass().FindAllStringSubmatch(log, -1)
 	for _, match := range slices.Backward(matches) {
 		if stage := stageOf(match[1] + match[2]); stage != "VerifierPass" && stage != "verify" {
 			return stage
@@ -90,13 +89,13 @@ func generalise(message string) string {
 		operation, _, _ = strings.Cut(operation, " ")
 		message = before + "Cannot select " + operation
 	}
-	return fmt.Sprintf("%.120s", particulars.ReplaceAllString(message, "_"))
+	return fmt.Sprintf("%.120s", particulars().ReplaceAllString(message, "_"))
 }
 
 // topFrames names the frames under the signal handler. Of one with no symbol, only the place in its page is stable.
 func topFrames(log string) string {
 	const wanted, handlerDepth = 3, 8
-	frames := stackFrame.FindAllStringSubmatch(log, handlerDepth+wanted)
+	frames := stackFrame().FindAllStringSubmatch(log, handlerDepth+wanted)
 	start := 0
 	for i, frame := range frames[:min(len(frames), handlerDepth)] {
 		if strings.HasPrefix(frame[1], "libc.") {

@@ -2,7 +2,6 @@ package llvm
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -58,13 +57,13 @@ func fillIn(fixed, open []string) []string {
 	return flags
 }
 
-var plainValue = regexp.MustCompile(`^[\w.,+-]*$`)
+var plainValue = pattern(`^[\w.,+-]*$`)
 
 // vetFlags accepts flags that came from a file.
 func vetFlags(flags []string) error {
 	for _, flag := range flags {
 		name, value := splitFlag(flag)
-		if _, plain := plainOptions[name]; !plain || flag[0] != '-' || !plainValue.MatchString(value) ||
+		if _, plain := plainOptions[name]; !plain || flag[0] != '-' || !plainValue().MatchString(value) ||
 			plainOptions[name] && value == "" {
 			return fmt.Errorf("a file may not select the option %q; if you want it, put it in the command", flag)
 		}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -105,7 +104,7 @@ func (l *LLC) target(ctx context.Context, config platform.Config, others []strin
 	return &m.target, m.err
 }
 
-var tripleLine = regexp.MustCompile(`target triple = "([^"]*)"`)
+var tripleLine = pattern(`target triple = "([^"]*)"`)
 
 // describe asks llc for the triple and the layout, which it prints with the machine IR of an empty module.
 func (l *LLC) describe(ctx context.Context, flags []string) (target oracle.Target, err error) {
@@ -117,7 +116,7 @@ func (l *LLC) describe(ctx context.Context, flags []string) (target oracle.Targe
 		return target, l.refusal("uses a layout that we cannot read", err.Error())
 	}
 	var config platform.Config
-	if match := tripleLine.FindSubmatch(run.Stdout); match != nil {
+	if match := tripleLine().FindSubmatch(run.Stdout); match != nil {
 		config.Triple = string(match[1])
 	}
 	config.CPU, _ = flagValue(flags, "mcpu")
@@ -140,7 +139,7 @@ func (l *LLC) Command(target *oracle.Target, file string) []string {
 	return slices.Concat(l.words, target.Flags, []string{file, "-o", "-"})
 }
 
-var bisectEntry = regexp.MustCompile(`(?m)^BISECT: running pass \(\d+\) (.*?) on `)
+var bisectEntry = pattern(`(?m)^BISECT: running pass \(\d+\) (.*?) on `)
 
 // Compile runs llc. Its optional rewrites are whole passes.
 func (l *LLC) Compile(ctx context.Context, modules []*ir.Module, target *oracle.Target, limit oracle.Limit) []oracle.Compiled {
@@ -163,7 +162,7 @@ func (l *LLC) Compile(ctx context.Context, modules []*ir.Module, target *oracle.
 			return l.refusal("writes an object that we cannot read", err.Error())
 		}
 		var rewrites []oracle.Rewrite
-		for _, entry := range bisectEntry.FindAllSubmatch(run.Stderr, -1) {
+		for _, entry := range bisectEntry().FindAllSubmatch(run.Stderr, -1) {
 			rewrites = append(rewrites, oracle.Rewrite{Stage: target.Name + " " + codegenStage(string(entry[1]))})
 		}
 		for _, member := range members {
@@ -175,20 +174,20 @@ func (l *LLC) Compile(ctx context.Context, modules []*ir.Module, target *oracle.
 	return results
 }
 
-var targetIntrinsic = regexp.MustCompile(`^llvm\.(aarch64|arm|mips|ppc|riscv|s390|x86)\.`)
+var targetIntrinsic = pattern(`^llvm\.(aarch64|arm|mips|ppc|riscv|s390|x86)\.`)
 
 // mayLackFeature reports whether a crash may be llc's way to say that a CPU feature is off:
 // the module has an intrinsic of one instruction set, and nobody has chosen a CPU to suit it.
 func (l *LLC) mayLackFeature(m *ir.Module) bool {
 	return !hasFlag(l.fixed, "mcpu") && !hasFlag(l.fixed, "mattr") && !choosesCPU(m) &&
-		slices.ContainsFunc(m.Funcs, func(f *ir.Func) bool { return targetIntrinsic.MatchString(f.Name) })
+		slices.ContainsFunc(m.Funcs, func(f *ir.Func) bool { return targetIntrinsic().MatchString(f.Name) })
 }
 
-var selection = regexp.MustCompile(`(?i)instruction selection|-isel$`)
+var selection = pattern(`(?i)instruction selection|-isel$`)
 
 // codegenStage gives instruction selection one name in all versions.
 func codegenStage(logged string) string {
-	if selection.MatchString(logged) {
+	if selection().MatchString(logged) {
 		return "isel"
 	}
 	return logged

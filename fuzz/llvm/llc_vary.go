@@ -93,7 +93,7 @@ func (l *LLC) Survey(ctx context.Context, m *ir.Module, names []string) (groups 
 	if triple, ok := l.ownTriple(); ok {
 		configs = l.completed(triple, m)[:1]
 	} else if m.Triple != "" && names == nil {
-		if !plainValue.MatchString(m.Triple) {
+		if !plainValue().MatchString(m.Triple) {
 			return nil, &oracle.Refusal{Reason: "malformed triple"}
 		}
 		configs = l.completed(m.Triple, m)[:1]

@@ -2,7 +2,6 @@ package llvm
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -117,18 +116,18 @@ func stageOf(logged string) string {
 }
 
 // element matches a pass with its parameters.
-var element = regexp.MustCompile(`([\w.-]+)(<[^<>]*>)?`)
+var element = pattern(`([\w.-]+)(<[^<>]*>)?`)
 
-var harmlessParameters = regexp.MustCompile(`^(<[A-Za-z0-9;-]*(=\d+[A-Za-z0-9;-]*)*>)?$`)
+var harmlessParameters = pattern(`^(<[A-Za-z0-9;-]*(=\d+[A-Za-z0-9;-]*)*>)?$`)
 
 // vetPipeline accepts a pipeline that came from a file. Some of opt's passes write files or start programs.
 func vetPipeline(pipeline string) error {
-	for _, match := range element.FindAllStringSubmatch(pipeline, -1) {
-		if !known(match[1]) && !slices.Contains(structural, match[1]) || !harmlessParameters.MatchString(match[2]) {
+	for _, match := range element().FindAllStringSubmatch(pipeline, -1) {
+		if !known(match[1]) && !slices.Contains(structural, match[1]) || !harmlessParameters().MatchString(match[2]) {
 			return fmt.Errorf("a file may not select the pass %q; if you want it, name it with --passes", match[0])
 		}
 	}
-	if strings.Trim(element.ReplaceAllString(pipeline, ""), ",()") != "" {
+	if strings.Trim(element().ReplaceAllString(pipeline, ""), ",()") != "" {
 		return fmt.Errorf("malformed pipeline %q", pipeline)
 	}
 	return nil
@@ -139,7 +138,7 @@ const firstWithFixpointCheck = 18
 
 // withoutFixpointCheck turns off that testing aid, unless the pipeline asks for it.
 func withoutFixpointCheck(pipeline string) string {
-	return element.ReplaceAllStringFunc(pipeline, func(pass string) string {
+	return element().ReplaceAllStringFunc(pipeline, func(pass string) string {
 		name, parameters, _ := strings.Cut(pass, "<")
 		switch {
 		case name != "instcombine" || strings.Contains(parameters, "verify-fixpoint"):

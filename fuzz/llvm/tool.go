@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strconv"
 	"time"
@@ -36,7 +35,7 @@ type tool struct {
 	startup time.Duration // the CPU time of a run that does nothing
 }
 
-var versionLine = regexp.MustCompile(`(?i)LLVM version ((\d+)\.\S+)`)
+var versionLine = pattern(`(?i)LLVM version ((\d+)\.\S+)`)
 
 func openTool(ctx context.Context, role, command string, timeout time.Duration) (*tool, error) {
 	words, err := shellquote.Split(command)
@@ -50,7 +49,7 @@ func openTool(ctx context.Context, role, command string, timeout time.Duration) 
 	if err != nil {
 		return nil, fmt.Errorf("--%s: cannot run %s: %w", role, words[0], err)
 	}
-	version := versionLine.FindSubmatch(run.Stdout)
+	version := versionLine().FindSubmatch(run.Stdout)
 	if version == nil {
 		return nil, fmt.Errorf("--%s: %s does not give an LLVM version when asked with --version. %s",
 			role, words[0], firstLine(string(run.Stderr)))
@@ -107,10 +106,10 @@ func (t *tool) probe(ctx context.Context, args []string, text []byte) (*process.
 	return run, err
 }
 
-var layoutLine = regexp.MustCompile(`target datalayout = "([^"]*)"`)
+var layoutLine = pattern(`target datalayout = "([^"]*)"`)
 
 func layoutIn(text []byte) (*ir.Layout, error) {
-	if match := layoutLine.FindSubmatch(text); match != nil {
+	if match := layoutLine().FindSubmatch(text); match != nil {
 		return ir.ParseLayout(string(match[1]))
 	}
 	return ir.DefaultLayout, nil

@@ -2,14 +2,13 @@ package llvm
 
 import (
 	"context"
-	"regexp"
 	"slices"
 
 	"misfold/compiler/ir"
 	"misfold/fuzz/oracle"
 )
 
-var logEntry = regexp.MustCompile(`(?m)^(?:\*\*\* IR Dump After (\S+)|Running pass: (\S+)|(?:Running|Invalidating) analysis|` +
+var logEntry = pattern(`(?m)^(?:\*\*\* IR Dump After (\S+)|Running pass: (\S+)|(?:Running|Invalidating) analysis|` +
 	`Clearing all|Skipping pass|Verifying |\*\*\* IR |LLVM ERROR|PLEASE submit).*\n`)
 
 // Trace reads the passes and their results from opt's own log.
@@ -27,7 +26,7 @@ func (o *Opt) Trace(ctx context.Context, m *ir.Module, passes oracle.Passes, lim
 		return nil, err
 	}
 	log, expanded := run.Stderr, firstLine(string(spelled.Stdout))
-	entries := append(logEntry.FindAllSubmatchIndex(log, -1), []int{len(log)})
+	entries := append(logEntry().FindAllSubmatchIndex(log, -1), []int{len(log)})
 	dumped := false // the latest pass has printed its result
 	for i, entry := range entries[:len(entries)-1] {
 		if dumped = dumped && entry[4] < 0; entry[2] >= 0 {
@@ -51,7 +50,7 @@ func newStep(logged, expanded string) oracle.Step {
 	step := oracle.Step{Stage: stageOf(logged)}
 	if known(step.Stage) {
 		step.Alone = []string{step.Stage}
-		for _, match := range element.FindAllStringSubmatch(expanded, -1) {
+		for _, match := range element().FindAllStringSubmatch(expanded, -1) {
 			if match[1] == step.Stage && len(match[2]) > len("<>") && !slices.Contains(step.Alone, match[0]) {
 				step.Alone = append(step.Alone, match[0])
 			}

@@ -7,10 +7,8 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"strconv"
-
-	"github.com/olekukonko/tablewriter"
-	"github.com/olekukonko/tablewriter/tw"
+	"strings"
+	"text/tabwriter"
 
 	"misfold/corpus"
 )
@@ -66,7 +64,7 @@ func (s Summary) Tables(w io.Writer) error {
 		findings = append(findings, []string{Plain(f.Kind), Plain(f.Stage), Plain(f.File())})
 	}
 	err := cmp.Or(
-		table(w, []string{fmt.Sprintf("programs in %.1f s", s.Seconds), strconv.Itoa(s.Programs)}, counts),
+		table(w, row(fmt.Sprintf("programs in %.1f s", s.Seconds), s.Programs), counts),
 		table(w, []string{"why undecided", "programs"}, reasons),
 		table(w, []string{"finding", "stage", "file"}, findings))
 	if len(findings) == 0 {
@@ -75,25 +73,17 @@ func (s Summary) Tables(w io.Writer) error {
 	return err
 }
 
-func row(label string, n int) []string { return []string{Plain(label), strconv.Itoa(n)} }
+func row(label string, n int) []string { return []string{Plain(label), fmt.Sprintf("%8d", n)} }
 
 func table(w io.Writer, header []string, rows [][]string) error {
 	if len(rows) == 0 {
 		return nil
 	}
-	alignment := tw.MakeAlign(len(header), tw.AlignLeft)
-	if _, err := strconv.Atoi(rows[0][1]); err == nil {
-		alignment[1] = tw.AlignRight
+	columns := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(columns, strings.Join(header, "\t"))
+	for _, cells := range rows {
+		fmt.Fprintln(columns, "  "+strings.Join(cells, "\t"))
 	}
-	t := tablewriter.NewTable(w, tablewriter.WithHeaderAutoFormat(tw.Off), tablewriter.WithAlignment(alignment))
-	t.Header(header)
-	return cmp.Or(t.Bulk(rows), t.Render())
-}
-
-// Cases has one case for each finding.
-func (s Summary) Cases() (cases []Case) {
-	for _, f := range s.Findings {
-		cases = append(cases, Case{Group: "findings", Name: f.ID(), Result: Failed, Message: f.Kind + " in " + f.Stage + ": " + f.Problem, File: f.File()})
-	}
-	return cases
+	fmt.Fprintln(columns)
+	return columns.Flush()
 }

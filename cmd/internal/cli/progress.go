@@ -1,33 +1,32 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 )
 
 // progressLine keeps one line on standard error up to date. In a log it adds a line now and then.
 type progressLine struct {
-	bar    *progressbar.ProgressBar // nil unless there is a terminal
-	logged time.Time
+	terminal bool
+	logged   time.Time
 }
 
+const eraseLine = "\r\x1b[K"
+
 func newProgressLine() *progressLine {
-	p := &progressLine{logged: time.Now()}
-	if term.IsTerminal(int(os.Stderr.Fd())) {
-		p.bar = progressbar.NewOptions(-1, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSpinnerType(14),
-			progressbar.OptionSetSpinnerChangeInterval(0), progressbar.OptionSetElapsedTime(false), progressbar.OptionSetPredictTime(false))
-	}
-	return p
+	return &progressLine{terminal: isTerminal(os.Stderr), logged: time.Now()}
 }
 
 func (p *progressLine) show(text string) {
 	const logEvery = 10 * time.Second
-	if p.bar != nil {
-		p.bar.Describe(text)
+	if p.terminal {
+		// A line that wrapped could not be erased.
+		width, _, _ := term.GetSize(int(os.Stderr.Fd()))
+		fmt.Fprintf(os.Stderr, "%s%.*s", eraseLine, cmp.Or(width, 80)-1, text)
 	} else if time.Since(p.logged) >= logEvery {
 		p.logged = time.Now()
 		fmt.Fprintln(os.Stderr, text)
@@ -36,7 +35,9 @@ func (p *progressLine) show(text string) {
 
 // clear makes way for other output.
 func (p *progressLine) clear() {
-	if p.bar != nil {
-		_ = p.bar.Clear()
+	if p.terminal {
+		fmt.Fprint(os.Stderr, eraseLine)
 	}
 }
+
+func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }

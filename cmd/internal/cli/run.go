@@ -121,11 +121,6 @@ func (c *runCommand) conclude(o *interp.Outcome) error {
 	return nothingDecided
 }
 
-func isTerminal(f *os.File) bool {
-	info, err := f.Stat()
-	return err == nil && info.Mode()&os.ModeCharDevice != 0
-}
-
 // promptly makes a buffered writer pass each write on at once, if asked to.
 func promptly(w *bufio.Writer, asked bool) io.Writer {
 	if asked {
