@@ -67,6 +67,25 @@ func (Optimizer) Vary(_ context.Context, rng *rand.Rand) (oracle.Passes, error) 
 	return oracle.Passes{Pipeline: pipeline.String()}, nil
 }
 
+// Alone is the pipeline of one pass.
+func (Optimizer) Alone(name string) oracle.Passes { return oracle.Passes{Pipeline: name} }
+
+// Toward draws a pipeline that ends in a pass: that alone, after a few others, or after what precedes it in -O2.
+func (o Optimizer) Toward(ctx context.Context, rng *rand.Rand, name string) (before oracle.Passes, err error) {
+	switch rng.IntN(4) {
+	case 0:
+		before, err = o.Vary(ctx, rng)
+	case 1:
+		standard := opt.O2()
+		from := rng.IntN(len(standard))
+		place := slices.IndexFunc(slices.Concat(standard[from:], standard), func(p *pass.Pass) bool { return p.Name == name })
+		before.Pipeline = standard[:(from+max(place, 0))%len(standard)].String()
+	default:
+		return o.Alone(name), nil
+	}
+	return oracle.Passes{Pipeline: before.Pipeline + "," + name}, err
+}
+
 // Command is the words that run the passes on a file. A plant is not among them.
 func (Optimizer) Command(passes oracle.Passes, file string) []string {
 	return []string{"misfold", "opt", "-S", "-passes=" + passes.Pipeline, file}

@@ -15,10 +15,11 @@ import (
 
 // Config says what a program is for. The zero value suits the built-in optimiser.
 type Config struct {
-	LLVM       int    // the major version of LLVM that must read the program; 0 for the built-in compiler
-	Compilable bool   // a back end must take it, so it uses nothing that belongs to one instruction set
-	Size       int    // the mean number of instructions; 0 is DefaultSize, or SmallSize for LLVM
-	Hint       string // the pass under test, HintBackEnd or HintCalls; any other text is no hint
+	LLVM       int      // the major version of LLVM that must read the program; 0 for the built-in compiler
+	Compilable bool     // a back end must take it, so it uses nothing that belongs to one instruction set
+	Size       int      // the mean number of instructions; 0 is DefaultSize, or SmallSize for LLVM
+	Hint       string   // the pass under test, HintBackEnd or HintCalls; any other text is no hint
+	Rules      []string // names of built-in peepholes, whose left sides then come up far more often
 
 	With, Without Features // switched on or off in every program; the rest are left to chance
 }

@@ -31,7 +31,7 @@ func (g *generator) rule() {
 	}
 	// The instance is built to one side, and comes in through emit.
 	draft := &ir.Block{Func: g.fn.Func}
-	dice.Pick(g.Dice, allRules()...).Instance(ir.AtEnd(draft), recipe)
+	g.pickRule().Instance(ir.AtEnd(draft), recipe)
 	if !g.canAdopt(draft) {
 		for v := range draft.Backward() {
 			v.Erase()
@@ -45,6 +45,17 @@ func (g *generator) rule() {
 	} else {
 		g.adopt(draft)
 	}
+}
+
+func (g *generator) pickRule() *rules.Rule {
+	all := allRules()
+	if len(g.config.Rules) > 0 && g.Percent(75) {
+		name := dice.Pick(g.Dice, g.config.Rules...)
+		if i := slices.IndexFunc(all, func(r *rules.Rule) bool { return r.Name == name }); i >= 0 {
+			return all[i]
+		}
+	}
+	return dice.Pick(g.Dice, all...)
 }
 
 func (g *generator) adopt(draft *ir.Block) {

@@ -62,7 +62,26 @@ func (o *Opt) Vary(ctx context.Context, rng *rand.Rand) (oracle.Passes, error) {
 			names = append(names, weighted(rng, offered))
 		}
 	}
-	names = append(names, weighted(rng, offered))
+	return o.eagerly(rng, append(names, weighted(rng, offered))), nil
+}
+
+// Alone is the pipeline of one pass.
+func (o *Opt) Alone(pass string) oracle.Passes { return oracle.Passes{Pipeline: pass, Flags: o.fixed} }
+
+// Toward draws a pipeline that ends in a pass. A known one now and then has others before it, to prepare its input.
+func (o *Opt) Toward(ctx context.Context, rng *rand.Rand, pass string) (oracle.Passes, error) {
+	offered, err := o.offeredPasses(ctx)
+	var names []string
+	if err == nil && known(pass) && rng.IntN(4) == 0 {
+		for range 1 + rng.IntN(3) {
+			names = append(names, weighted(rng, offered))
+		}
+	}
+	return o.eagerly(rng, append(names, pass)), err
+}
+
+// eagerly runs passes with options that give them more to do.
+func (o *Opt) eagerly(rng *rand.Rand, names []string) oracle.Passes {
 	var eager []string // small programs are seldom worth vectorising or unrolling
 	for _, name := range names {
 		switch {
@@ -74,7 +93,7 @@ func (o *Opt) Vary(ctx context.Context, rng *rand.Rand) (oracle.Passes, error) {
 			eager = fillIn(eager, []string{"-unroll-runtime", fmt.Sprint("-unroll-count=", 2+rng.IntN(3))})
 		}
 	}
-	return oracle.Passes{Pipeline: sequence(names), Flags: fillIn(o.fixed, eager)}, nil
+	return oracle.Passes{Pipeline: sequence(names), Flags: fillIn(o.fixed, eager)}
 }
 
 func weighted(rng *rand.Rand, passes []passInfo) string {

@@ -1,6 +1,7 @@
 package llvm
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -104,15 +105,30 @@ func known(name string) bool {
 	return slices.ContainsFunc(catalogue, func(p passInfo) bool { return p.name == name })
 }
 
-// stageOf gives the name in pipelines of a pass that a log names, in whichever way.
-func stageOf(logged string) string {
-	class, _, _ := strings.Cut(strings.TrimPrefix(logged, "llvm::"), "<")
+// PassOfClass gives the name in pipelines of the known pass with a C++ class, such as GVNPass, or "".
+func PassOfClass(class string) string {
 	for _, p := range catalogue {
 		if p.class+"Pass" == class {
 			return p.name
 		}
 	}
-	return class
+	return ""
+}
+
+// CommonPasses lists the passes that hunts vary among.
+func CommonPasses() (names []string) {
+	for _, p := range catalogue {
+		if p.weight > 0 {
+			names = append(names, p.name)
+		}
+	}
+	return names
+}
+
+// stageOf gives the name in pipelines of a pass that a log names, in whichever way.
+func stageOf(logged string) string {
+	class, _, _ := strings.Cut(strings.TrimPrefix(logged, "llvm::"), "<")
+	return cmp.Or(PassOfClass(class), class)
 }
 
 // element matches a pass with its parameters.

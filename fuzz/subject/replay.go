@@ -68,6 +68,9 @@ func (s *Subject) replayOn(ctx context.Context, h *corpus.Header, opt, llc, ownP
 		}
 		return strings.Fields(flags)
 	}
+	if focus := s.choice.Focus; ownPipeline == "" && focus != nil && slices.Contains(focus.Passes, h.Passes) {
+		ownPipeline = h.Passes // a pass of a fork, which a file alone may not select
+	}
 	if h.Optimizer != "" && opt != "" {
 		tool, err := s.tools.optimizer(ctx, opt, plant)
 		if err != nil {

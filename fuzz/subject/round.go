@@ -44,31 +44,17 @@ const suspectAfter = time.Second
 
 // Vary draws a round, with all that the user left open.
 func (s *Subject) Vary(ctx context.Context, rng *rand.Rand) (round Round, err error) {
-	passes, varied := s.passes, s.optimizer != nil && s.passes.Pipeline == ""
-	if varied {
-		if passes, err = s.optimizer.Vary(ctx, rng); err != nil {
-			return round, err
-		}
+	draw := s.openPlans
+	if focus := s.choice.Focus; focus != nil {
+		draw, round.Config.Rules = s.focusedPlans, focus.Rules
 	}
-	var machines []*oracle.Target
-	if s.codegen != nil {
-		if machines, err = s.codegen.Vary(ctx, rng, s.targets); err != nil {
-			return round, err
-		}
+	if round.Plans, err = draw(ctx, rng); err != nil {
+		return round, err
 	}
-	switch {
-	case !varied:
-		round.Plans = []oracle.Plan{s.plan(passes, machines)}
-	case IsBuiltin(s.optimizer):
-		round.Plans, err = s.builtinPlans(ctx, rng, passes, machines)
-	default:
-		round.Plans = []oracle.Plan{s.llvmPlan(rng, passes, machines)}
-	}
-	if !slices.ContainsFunc(passes.Flags, func(flag string) bool { return strings.HasPrefix(flag, "-mtriple=") }) {
-		for i := range round.Plans {
-			if round.Plans[i].Targets == nil {
-				round.Plans[i].Host = host(rng)
-			}
+	for i := range round.Plans {
+		plan := &round.Plans[i]
+		if plan.Targets == nil && !slices.ContainsFunc(plan.Passes.Flags, func(flag string) bool { return strings.HasPrefix(flag, "-mtriple=") }) {
+			plan.Host = host(rng)
 		}
 	}
 	s.size(&round)
@@ -81,7 +67,30 @@ func (s *Subject) Vary(ctx context.Context, rng *rand.Rand) (round Round, err er
 			plan.Budget = furtherInputs
 		}
 	}
-	return round, err
+	return round, nil
+}
+
+// openPlans may test any part of the tools.
+func (s *Subject) openPlans(ctx context.Context, rng *rand.Rand) (_ []oracle.Plan, err error) {
+	passes, varied := s.passes, s.optimizer != nil && s.passes.Pipeline == ""
+	if varied {
+		if passes, err = s.optimizer.Vary(ctx, rng); err != nil {
+			return nil, err
+		}
+	}
+	var machines []*oracle.Target
+	if s.codegen != nil {
+		if machines, err = s.codegen.Vary(ctx, rng, s.targets); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case !varied:
+		return []oracle.Plan{s.plan(passes, machines)}, nil
+	case IsBuiltin(s.optimizer):
+		return s.builtinPlans(ctx, rng, passes, machines)
+	}
+	return []oracle.Plan{s.llvmPlan(rng, passes, machines)}, nil
 }
 
 // builtinPlans take every program through -O2 to every target, and also through the drawn passes.

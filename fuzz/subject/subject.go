@@ -26,6 +26,7 @@ type Choice struct {
 	Plant    string
 	EachPass bool // always use the checking mode of the built-in optimiser
 	Timeout  time.Duration
+	Focus    *Focus // nil varies everything
 }
 
 // The special values of a Choice.
@@ -42,6 +43,8 @@ type optimizer interface {
 	PassesFromFile(ctx context.Context, own string, asked oracle.Passes) (oracle.Passes, error)
 	Survey(ctx context.Context) ([]oracle.Passes, error)
 	Vary(ctx context.Context, rng *rand.Rand) (oracle.Passes, error)
+	Alone(pass string) oracle.Passes
+	Toward(ctx context.Context, rng *rand.Rand, pass string) (oracle.Passes, error)
 }
 
 type codeGenerator interface {
@@ -139,6 +142,9 @@ func checkEachPass(plan *oracle.Plan) {
 // Survey is the plans under which to check a given module: one if the user left nothing open.
 // Its error may be an *oracle.Refusal, which concerns this module alone.
 func (s *Subject) Survey(ctx context.Context, m *ir.Module) (plans []oracle.Plan, err error) {
+	if s.choice.Focus != nil {
+		return s.focusedSurvey(ctx, m)
+	}
 	pipelines, groups := []oracle.Passes{s.passes}, [][]*oracle.Target{nil}
 	if s.optimizer != nil && s.passes.Pipeline == "" {
 		if pipelines, err = s.optimizer.Survey(ctx); err != nil {
@@ -152,7 +158,7 @@ func (s *Subject) Survey(ctx context.Context, m *ir.Module) (plans []oracle.Plan
 	}
 	for _, targets := range groups {
 		if s.optimizer == nil && len(targets) == 0 {
-			return nil, &oracle.Refusal{Reason: "no target fits the file's triple and data layout"}
+			return nil, errNoTargetFits()
 		}
 		plans = append(plans, s.plan(pipelines[0], targets))
 	}
@@ -160,6 +166,10 @@ func (s *Subject) Survey(ctx context.Context, m *ir.Module) (plans []oracle.Plan
 		plans = append(plans, s.plan(passes, nil))
 	}
 	return plans, nil
+}
+
+func errNoTargetFits() error {
+	return &oracle.Refusal{Reason: "no target fits the file's triple and data layout"}
 }
 
 // IsBuiltin reports whether a tool is part of misfold's own compiler.

@@ -81,6 +81,13 @@ func load(names ...string) *Set {
 	return s
 }
 
+// Read lists the rules in the text of a file. Only their names and texts are to be relied on.
+func Read(text string) []*Rule {
+	var s Set
+	s.read(text)
+	return s.Rules
+}
+
 // read takes one rule from each line. Under `for a b in x y, z w` an indented line gives one for each tuple.
 func (s *Set) read(text string) {
 	var variables, tuples []string
