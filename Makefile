@@ -17,9 +17,13 @@ lint:
 	go vet ./...
 	golangci-lint run
 
-# Runs each of Go's coverage-guided fuzz targets in turn.
+# Runs go-fuzz on each entry point in turn, and fails if any has crashers. They stay in bin/fuzz with the corpus.
 FUZZTIME ?= 1m
 fuzz: setup
-	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \
-		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) "$$(dirname "$$file")" || exit 1; \
+	go test ./fuzz/entry -workdir $(CURDIR)/bin/fuzz
+	go tool go-fuzz-build -o bin/fuzz/entry.zip ./fuzz/entry
+	for name in $$(go test ./fuzz/entry -list '^Fuzz' | grep '^Fuzz'); do \
+		timeout -s INT $(FUZZTIME) go tool go-fuzz -bin bin/fuzz/entry.zip -func $$name -workdir bin/fuzz/$$name; \
+		[ $$? = 124 ] || exit 1; \
 	done
+	! find bin/fuzz -path '*/crashers/*.output' | grep .

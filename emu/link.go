@@ -93,6 +93,14 @@ type linker struct {
 	got     map[uint64]uint64 // the slot that holds each value
 }
 
+// TryLink links an object into scratch memory that no guest runs. It has room for little data, so that it is always quick.
+func TryLink(m *Machine, scratch Memory, file *object.File) error {
+	free := emptyArenas()
+	free.data.end = dataBase + megabyte
+	_, err := (&linker{machine: m, memory: scratch, free: &free}).link([]*object.File{file})
+	return err
+}
+
 // unit is an object whose sections have their addresses.
 type unit struct {
 	*object.File

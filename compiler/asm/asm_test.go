@@ -215,26 +215,6 @@ func TestParseConstant(t *testing.T) {
 	}
 }
 
-// FuzzParse checks that no input panics, and that whatever is accepted prints as text that is accepted too.
-func FuzzParse(f *testing.F) {
-	for _, name := range []string{"language.ll", "recent.ll"} {
-		f.Add([]byte(testdata(f, name)))
-	}
-	for _, upgrade := range upgrades {
-		f.Add([]byte(upgrade.src))
-	}
-	f.Fuzz(func(t *testing.T, src []byte) {
-		m, err := Parse("fuzz.ll", src)
-		if err != nil {
-			return
-		}
-		parse(t, string(Print(m)))
-		if text, err := PrintFor(m, Oldest); err == nil {
-			parse(t, string(text))
-		}
-	})
-}
-
 func BenchmarkParse(b *testing.B) {
 	src := []byte(testdata(b, "language.ll"))
 	b.SetBytes(int64(len(src)))

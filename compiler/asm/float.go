@@ -23,11 +23,10 @@ func parseFloat(text string, t *ir.Type) *ir.Value {
 		return parseFloatBits(hex[1:], t)
 	case t.Bits > 64:
 		return nil
+	case isHex && !isHexNumber(hex):
+		return nil
 	case isHex:
-		var err error
-		if double, err = strconv.ParseUint(hex, 16, 64); err != nil {
-			return nil
-		}
+		double = hexWord(hex)
 	default:
 		x, err := strconv.ParseFloat(text, 64)
 		if errors.Is(err, strconv.ErrSyntax) {
@@ -41,9 +40,26 @@ func parseFloat(text string, t *ir.Type) *ir.Value {
 	return nil
 }
 
+func isHexNumber(hex string) bool { return hex != "" && hexBytes.span(hex, 0) == len(hex) }
+
+// hexWord reads digits as LLVM does: past 64 bits the number wraps, and is zero if that ever makes it smaller.
+func hexWord(hex string) (word uint64) {
+	for i := range len(hex) {
+		digit, _ := strconv.ParseUint(hex[i:i+1], 16, 4)
+		if word<<4|digit < word {
+			return 0
+		}
+		word = word<<4 | digit
+	}
+	return word
+}
+
 func parseFloatBits(hex string, t *ir.Type) *ir.Value {
-	if hex == "" || hexBytes.span(hex, 0) != len(hex) || t.Bits > 64 && len(hex) > t.Bits/4 {
+	if !isHexNumber(hex) {
 		return nil
+	}
+	if t.Bits > 64 {
+		hex = hex[:min(len(hex), t.Bits/4)] // LLVM ignores the rest
 	}
 	word := func(digits string) string { return strings.Repeat("0", 16-len(digits)) + digits }
 	switch {

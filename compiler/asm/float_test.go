@@ -32,3 +32,16 @@ func TestFloatsSurvivePrinting(t *testing.T) {
 		}
 	})
 }
+
+func TestOverlongHexFloatsMeanWhatTheyDoToLLVM(t *testing.T) {
+	for _, c := range []struct{ text, want string }{
+		{"double 0x1397723CCABD0000401C666660000000", "double 0.000000e+00"},
+		{"float 0x13FF0000000000000", "float 1.000000e+00"},
+		{"fp128 0xL00000000000000013fff000000000002abc", "fp128 0xL00000000000000013FFF000000000002"},
+		{"x86_fp80 0xK3FFF8000000000000001ab", "x86_fp80 0xK3FFF8000000000000001"},
+	} {
+		if got, err := ParseConstant(c.text, nil); err != nil || FormatValue(got) != c.want {
+			t.Errorf("%s is not read as %s: %v", c.text, c.want, err)
+		}
+	}
+}
