@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,63 +14,7 @@ import (
 )
 
 // CampaignFormat is the version of campaign.json that this build writes, and the newest that it reads.
-const CampaignFormat = 1
-
-// Counts is what became of some programs.
-type Counts struct {
-	Programs     int   `json:"programs"`
-	OK           int   `json:"ok"`
-	Failed       int   `json:"failed"`
-	Inconclusive int   `json:"inconclusive"`
-	Unsupported  int   `json:"unsupported"`
-	Instructions int   `json:"instructions"` // of decided programs, before optimisation
-	Targets      Tally `json:"targets"`      // programs that really ran on each
-	Reasons      Tally `json:"reasons"`      // why programs were inconclusive or unsupported
-}
-
-// Tally counts by name. The nil Tally is empty.
-type Tally map[string]int
-
-// Add counts n more of a name.
-func (t *Tally) Add(name string, n int) {
-	if *t == nil {
-		*t = Tally{}
-	}
-	(*t)[name] += n
-}
-
-// MarshalJSON gives an object even for a nil Tally.
-func (t Tally) MarshalJSON() ([]byte, error) {
-	if t == nil {
-		return []byte("{}"), nil
-	}
-	return json.Marshal(map[string]int(t))
-}
-
-// Add counts other's programs too.
-func (c *Counts) Add(other Counts) {
-	c.Programs += other.Programs
-	c.OK += other.OK
-	c.Failed += other.Failed
-	c.Inconclusive += other.Inconclusive
-	c.Unsupported += other.Unsupported
-	c.Instructions += other.Instructions
-	for name, n := range other.Targets {
-		c.Targets.Add(name, n)
-	}
-	for name, n := range other.Reasons {
-		c.Reasons.Add(name, n)
-	}
-}
-
-// Progress is what all hunts on one folder have done.
-type Progress struct {
-	Format  int     `json:"format"`
-	Counts  Counts  `json:"counts"`
-	Seconds float64 `json:"seconds"`
-	Seed    uint64  `json:"seed"` // of the latest hunt
-	Next    Tally   `json:"next"` // for each seed and shard, the number of the first program not yet checked
-}
+const CampaignFormat = 2
 
 func (s Store) progressFile() string { return filepath.Join(s.Dir, "campaign.json") }
 
@@ -89,6 +34,11 @@ func (s Store) Progress() (p Progress, err error) {
 		return p, fmt.Errorf("%s: %w", s.progressFile(), err)
 	case p.Format < 1:
 		return p, fmt.Errorf("%s: not the state of a misfold campaign", s.progressFile())
+	case p.Format == 1:
+		err = p.upgradeFromFormat1(text)
+	}
+	if err = cmp.Or(err, p.validate()); err != nil {
+		return p, fmt.Errorf("%s: %w", s.progressFile(), err)
 	}
 	return p, nil
 }

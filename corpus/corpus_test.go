@@ -35,10 +35,12 @@ func TestHeaderHoldsAnyText(t *testing.T) {
 func TestFormat1Opens(t *testing.T) {
 	store := Store{Dir: "testdata/format1"}
 	progress, err := store.Progress()
-	want := Progress{Format: 1, Seconds: 2.5, Seed: 7, Next: Tally{"seed 7, shard 1/1": 3}, Counts: Counts{
+	counts := Counts{
 		Programs: 36, OK: 32, Failed: 1, Inconclusive: 2, Unsupported: 1, Instructions: 2000,
 		Targets: Tally{"x86_64": 32}, Reasons: Tally{"out of fuel": 3},
-	}}
+	}
+	want := Progress{Format: 1, Seconds: 2.5, Seed: 7, Counts: counts,
+		Streams: map[string]*Stream{"seed 7, shard 1/1": {Next: 3, Counts: counts, Seconds: 2.5}}}
 	if err != nil || !reflect.DeepEqual(progress, want) {
 		t.Errorf("%v: %+v", err, progress)
 	}
@@ -53,11 +55,11 @@ func TestFormat1Opens(t *testing.T) {
 }
 
 func TestNewerFormatsAreRefused(t *testing.T) {
-	if _, err := ParseHeader("f.ll", []byte(headerMagic+"2\n")); err == nil {
+	if _, err := ParseHeader("f.ll", []byte(findingComments.magic()+"2\n")); err == nil {
 		t.Error("a newer finding is read")
 	}
 	store := Store{Dir: t.TempDir()}
-	if err := os.WriteFile(store.progressFile(), []byte(`{"format": 2, "counts": []}`), 0o666); err != nil {
+	if err := os.WriteFile(store.progressFile(), []byte(`{"format": 3, "counts": []}`), 0o666); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := store.Progress(); err == nil || !strings.Contains(err.Error(), "newer") {

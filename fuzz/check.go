@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"misfold/fuzz/oracle"
 	"misfold/fuzz/report"
 	"misfold/fuzz/subject"
@@ -39,15 +41,7 @@ func (c Check) Run(ctx context.Context) (report.Summary, error) {
 	go func() {
 		defer close(workersDone)
 		defer stop()
-		err = l.work(ctx, func(ctx context.Context, t triage.Triage) error {
-			for task := range tasks {
-				if err := l.do(ctx, t, task); err != nil {
-					return err
-				}
-				close(task.done)
-			}
-			return nil
-		})
+		err = l.work(ctx, tasks)
 	}()
 	for task := range inOrder {
 		select {
@@ -97,6 +91,27 @@ func batchSize(file *File) int {
 	return llvmBatch
 }
 
+// work runs the workers, each with emulators of its own, until the tasks are done or one has failed.
+func (l *ledger) work(ctx context.Context, tasks <-chan *task) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for range l.Workers {
+		group.Go(func() error {
+			var o oracle.Oracle
+			defer o.Close()
+			for task := range tasks {
+				if err := l.do(ctx, triage.Triage{Oracle: &o, Subject: l.Subject}, task); ctx.Err() != nil {
+					return nil
+				} else if err != nil {
+					return err
+				}
+				close(task.done)
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
 func (l *ledger) do(ctx context.Context, t triage.Triage, task *task) error {
 	if task.file == nil {
 		return nil
@@ -104,14 +119,29 @@ func (l *ledger) do(ctx context.Context, t triage.Triage, task *task) error {
 	results, err := task.check(ctx, t.Oracle)
 	for i := 0; i < len(results) && err == nil; i++ {
 		if results[i].Failure != nil {
-			_, _, err = l.examine(ctx, t, &results[i])
+			err = l.pursue(ctx, t, &results[i])
 		}
 	}
 	if err == nil {
-		l.count(results)
+		l.count(countsOf(results))
 		task.results = results
 	}
 	return err
+}
+
+func (l *ledger) pursue(ctx context.Context, t triage.Triage, result *oracle.Result) error {
+	finding, err := examine(ctx, t, result)
+	if finding == nil {
+		return err
+	}
+	if _, known := l.Store.Lookup(finding.Header(finding.Reduced)); !known {
+		t.TryVersions(ctx, finding)
+	}
+	found, err := Describe(finding)
+	if err != nil {
+		return err
+	}
+	return l.record(found)
 }
 
 func (t *task) check(ctx context.Context, o *oracle.Oracle) ([]oracle.Result, error) {

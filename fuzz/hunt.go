@@ -1,19 +1,15 @@
 package fuzz
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math/rand/v2"
-	"sync"
+	"slices"
 	"time"
 
 	"misfold/corpus"
-	"misfold/fuzz/gen"
-	"misfold/fuzz/oracle"
 	"misfold/fuzz/report"
-	"misfold/fuzz/subject"
-	"misfold/fuzz/triage"
 )
 
 // Hunt says what to generate and when to stop. With no limit it runs until its context ends.
@@ -25,6 +21,7 @@ type Hunt struct {
 	Count         int
 	First         bool  // stop at the first finding
 	Seeds         Seeds // functions to mutate, if any
+	Crew          Crew  // nil is Workers goroutines
 	OnProgress    func(report.Summary)
 }
 
@@ -33,172 +30,165 @@ const (
 	saveEvery = 2 * time.Second
 )
 
-// hunter is a hunt under way. Its work comes in rounds, each drawn from the seed and its number alone,
-// so that any number of workers checks the same programs, and a later hunt can go on from a number.
-type hunter struct {
+// coordinator is a hunt under way. It alone touches the campaign, from one goroutine.
+type coordinator struct {
 	Hunt
-	*ledger
-	seed     uint64
+	ledger   *ledger
+	schedule *schedule
 	campaign *corpus.Campaign
-	earlier  corpus.Progress
-	repeats  repeats
-	stop     context.CancelFunc
+	progress corpus.Progress
+	savedAt  time.Time
+	unsaved  []func() // the Stored of deliveries
 
-	rounds       sync.Mutex
-	next, passed int // rounds handed out, and one past the highest that is done
-	left         int // programs, if Count limits them
+	out    map[int]bool // the rounds that the crew has
+	known  []Likeness
+	stored []string // the IDs of the campaign's findings
 }
 
 // Run hunts, and sums up this run alone.
 func (h Hunt) Run(ctx context.Context) (_ report.Summary, err error) {
-	r := &hunter{Hunt: h, ledger: newLedger(h.Options), left: h.Count}
-	if r.campaign, err = h.Store.Begin(); err != nil {
+	c := &coordinator{Hunt: h, ledger: newLedger(h.Options), savedAt: time.Now(), out: map[int]bool{}}
+	if c.campaign, err = h.Store.Begin(); err != nil {
 		return report.Summary{}, err
 	}
-	defer func() { err = errors.Join(err, r.campaign.Close()) }()
-	if r.earlier, err = h.Store.Progress(); err != nil {
+	defer func() { err = errors.Join(err, c.campaign.Close()) }()
+	if err := c.resume(); err != nil {
 		return report.Summary{}, err
 	}
-	switch {
-	case h.Seed != nil:
-		r.seed = *h.Seed
-	case r.earlier.Format != 0:
-		r.seed = r.earlier.Seed
-	default:
-		r.seed = uint64(rand.Uint32())
-	}
-	r.next = r.earlier.Next[r.stream()]
-	r.passed = r.next
-
-	ctx, r.stop = context.WithCancel(ctx)
-	defer r.stop()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
 	if h.Time > 0 {
-		defer time.AfterFunc(h.Time, r.stop).Stop()
+		defer time.AfterFunc(h.Time, stop).Stop()
 	}
-	done := make(chan error)
-	go func() { done <- r.work(ctx, r.worker) }()
-	err = r.watch(done)
-	return r.summary(), errors.Join(err, r.save())
+	err = c.coordinate(ctx, stop)
+	return c.ledger.summary(), cmp.Or(err, c.save())
 }
 
-func (h *hunter) stream() string {
-	return fmt.Sprintf("seed %d, shard %d/%d", h.seed, h.Shard+1, h.Shards)
+func (c *coordinator) resume() (err error) {
+	if c.progress, err = c.Store.Progress(); err != nil {
+		return err
+	}
+	if c.Seed != nil {
+		c.progress.Seed = *c.Seed
+	} else if c.progress.Format == 0 {
+		c.progress.Seed = uint64(rand.Uint32())
+	}
+	findings, err := c.Store.Findings()
+	if err != nil {
+		return err
+	}
+	for _, f := range findings {
+		c.stored = append(c.stored, f.ID())
+	}
+	c.schedule, err = newSchedule(c.Hunt, c.progress.Seed, &c.progress)
+	return err
 }
 
-// watch shows and saves progress until the workers are done.
-func (h *hunter) watch(done <-chan error) error {
+// coordinate feeds the crew and stores what it delivers, until it has gone home. The first error sends it home.
+func (c *coordinator) coordinate(ctx context.Context, stop func()) (err error) {
+	crew := c.Crew
+	if crew == nil {
+		crew = goroutines{c.Options}
+	}
+	// With room in both channels, no worker waits while the coordinator writes.
+	jobs, deliveries, home := make(chan Job, 1), make(chan Delivery, c.Workers), make(chan error, 1)
+	go func() {
+		home <- crew.Work(ctx, jobs, deliveries)
+		close(deliveries)
+	}()
 	show, save := time.NewTicker(showEvery), time.NewTicker(saveEvery)
 	defer show.Stop()
 	defer save.Stop()
-	for {
+	var job *Job
+	for closed := false; ; {
+		if job == nil && err == nil && ctx.Err() == nil {
+			if job, err = c.draw(ctx); ctx.Err() != nil {
+				err = nil
+			}
+		}
+		if err != nil || c.First && len(c.ledger.findings) > 0 {
+			stop()
+		}
+		if !closed && c.schedule.isSpent() && len(c.out) == 0 {
+			close(jobs)
+			closed = true
+		}
+		var offer chan<- Job
+		var offered Job
+		if job != nil {
+			offer, offered = jobs, *job
+			offered.Known, offered.Stored = slices.Clip(c.known), slices.Clip(c.stored)
+		}
 		select {
-		case err := <-done:
-			return err
+		case offer <- offered:
+			job = nil
+		case d, more := <-deliveries:
+			if !more {
+				return cmp.Or(err, <-home)
+			}
+			err = cmp.Or(err, c.accept(d))
 		case <-show.C:
-			h.OnProgress(h.summary())
+			c.OnProgress(c.ledger.summary())
 		case <-save.C:
-			if err := h.save(); err != nil {
-				h.stop()
-				<-done
-				return err
-			}
+			err = cmp.Or(err, c.save())
 		}
 	}
 }
 
-func (h *hunter) save() error {
-	now := h.summary()
-	progress := corpus.Progress{Counts: now.Counts, Seconds: h.earlier.Seconds + now.Seconds, Seed: h.seed}
-	progress.Counts.Add(h.earlier.Counts)
-	for stream, next := range h.earlier.Next {
-		progress.Next.Add(stream, next)
+func (c *coordinator) draw(ctx context.Context) (*Job, error) {
+	job, err := c.schedule.draw(ctx)
+	if job != nil {
+		c.out[job.Round] = true
 	}
-	h.rounds.Lock()
-	progress.Next.Add(h.stream(), h.passed-h.earlier.Next[h.stream()])
-	h.rounds.Unlock()
-	return h.campaign.Save(progress)
+	return job, err
 }
 
-// take hands out the next round, which has no programs once the count is reached.
-func (h *hunter) take(ctx context.Context) (number int, round subject.Round, rng *rand.Rand, err error) {
-	h.rounds.Lock()
-	defer h.rounds.Unlock()
-	number, h.next = h.next, h.next+1
-	rng = rand.New(rand.NewPCG(h.seed, uint64(number*h.Shards+h.Shard)))
-	if round, err = h.Hunt.Subject.Vary(ctx, rng); h.Count > 0 {
-		round.Programs = min(round.Programs, h.left)
-		h.left -= round.Programs
+// accept stores a delivery. Its round is done only when all else is in the folder, so a kill can at worst repeat it.
+func (c *coordinator) accept(d Delivery) error {
+	if c.First && len(d.Found) > 0 && len(c.ledger.findings) > 0 {
+		return nil // the round stays open for the next hunt
 	}
-	return number, round, rng, err
-}
-
-func (h *hunter) worker(ctx context.Context, t triage.Triage) error {
-	for ctx.Err() == nil {
-		number, round, rng, err := h.take(ctx)
-		if err != nil || round.Programs == 0 {
+	for _, found := range d.Found {
+		if err := c.ledger.record(found); err != nil {
 			return err
 		}
-		results, err := checkUnder(ctx, t.Oracle, round.Plans, h.programs(round, rng))
-		if err != nil {
+		if id := found.Header.ID(); !slices.Contains(c.stored, id) {
+			c.stored = append(c.stored, id)
+		}
+	}
+	for _, likeness := range d.Learned {
+		if slices.Contains(c.stored, likeness.ID) && !slices.ContainsFunc(c.known, likeness.equals) {
+			c.known = append(c.known, likeness)
+		}
+	}
+	if d.Finished && c.out[d.Round] {
+		if err := c.schedule.keep(d.Round, d.Kept); err != nil {
 			return err
 		}
-		for i := range results {
-			if results[i].Failure == nil {
-				continue
-			}
-			if err := h.pursue(ctx, t, &results[i]); err != nil {
-				return err
-			}
-		}
-		h.count(results)
-		h.rounds.Lock()
-		h.passed = max(h.passed, number+1)
-		h.rounds.Unlock()
+		delete(c.out, d.Round)
+		c.ledger.count(d.Counts)
+		c.progress.Counts.Add(d.Counts)
+		c.schedule.stream.Counts.Add(d.Counts)
+		c.schedule.stream.Finish(d.Round)
+	}
+	if d.Stored != nil {
+		c.unsaved = append(c.unsaved, d.Stored)
 	}
 	return nil
 }
 
-func (h *hunter) programs(round subject.Round, rng *rand.Rand) []oracle.Program {
-	programs := make([]oracle.Program, round.Programs)
-	for i := range programs {
-		if len(h.Seeds) > 0 && i%2 == 1 {
-			programs[i] = h.Seeds.mutant(rng)
-		} else {
-			p := gen.Generate(gen.Seeded(rng.Uint64()), round.Config)
-			programs[i] = oracle.ProgramOf(p.Entry, p.Inputs...)
-		}
+func (c *coordinator) save() error {
+	seconds := time.Since(c.savedAt).Seconds()
+	c.savedAt = time.Now()
+	c.progress.Seconds += seconds
+	c.schedule.stream.Seconds += seconds
+	c.progress.Mark(len(c.stored))
+	if err := c.campaign.Save(c.progress); err != nil {
+		return err
 	}
-	return programs
-}
-
-// checkUnder gives each program one result for all the plans.
-func checkUnder(ctx context.Context, o *oracle.Oracle, plans []oracle.Plan, programs []oracle.Program) ([]oracle.Result, error) {
-	merged := make([]oracle.Result, len(programs))
-	for _, plan := range plans {
-		results, err := o.Check(ctx, plan, programs)
-		if err != nil {
-			return nil, err
-		}
-		for i, result := range results {
-			merged[i].Merge(result)
-		}
+	for _, stored := range c.unsaved {
+		stored()
 	}
-	return merged, nil
-}
-
-// pursue examines a failure, unless that is likely to be time lost on a known fault.
-func (h *hunter) pursue(ctx context.Context, t triage.Triage, result *oracle.Result) error {
-	f, started := result.Failure, time.Now()
-	if h.First && ctx.Err() != nil || !h.repeats.worthExamining(f, started.Sub(h.started)*time.Duration(h.Hunt.Workers)) {
-		if f.Kind == oracle.Hang {
-			result.Verdict, result.Reason = oracle.Inconclusive, "slow to compile, like a known hang"
-		}
-		return nil
-	}
-	finding, isNew, err := h.examine(ctx, t, result)
-	h.repeats.note(f, finding, isNew, time.Since(started))
-	if finding != nil && h.First {
-		h.stop()
-	}
-	return err
+	c.unsaved = nil
+	return nil
 }

@@ -19,7 +19,6 @@ import (
 	"misfold/fuzz/oracle"
 	"misfold/fuzz/report"
 	"misfold/fuzz/subject"
-	"misfold/fuzz/triage"
 	"misfold/targets"
 )
 
@@ -31,7 +30,7 @@ func options(tb testing.TB, choice subject.Choice, workers int) fuzz.Options {
 	if err != nil {
 		tb.Fatal(err)
 	}
-	return fuzz.Options{Subject: s, Store: corpus.Store{Dir: tb.TempDir()}, Workers: workers, OnFinding: func(*triage.Finding, string) {}}
+	return fuzz.Options{Subject: s, Store: corpus.Store{Dir: tb.TempDir()}, Workers: workers, OnFinding: func(report.Notice, string) {}}
 }
 
 func hunt(tb testing.TB, choice subject.Choice, h fuzz.Hunt) report.Summary {

@@ -72,12 +72,14 @@ func (tool) Major() int { return 0 }
 // Print gives a module as LLVM 22 reads it.
 func (tool) Print(m *ir.Module) ([]byte, error) { return asm.Print(m), nil }
 
-// door opens one compilation. When bisecting, it notes the rewrites that fire.
+// door opens one compilation. It notes the rewrites that fire, unless fired is nil.
 func (t tool) door(m *ir.Module, limit oracle.Limit, fired *[]oracle.Rewrite) *door.Door {
 	const baseFuel, fuelPerInstruction = 50_000, 1000 // inlining and unrolling multiply the work
 	d := &door.Door{Plant: t.plant, Fuel: baseFuel + fuelPerInstruction*m.Size()}
 	if limit.Bisect {
 		d.StopAfter(limit.Rewrites)
+	}
+	if fired != nil {
 		d.OnFire = func(r *door.Rewrite) { *fired = append(*fired, oracle.Rewrite{Stage: r.Stage.Name, Name: r.Name}) }
 	}
 	return d

@@ -208,6 +208,9 @@ func checkOptimizer(ctx context.Context, plan Plan, variants []*variant) error {
 				return err
 			}
 		} else if v.result.Verdict != Failed {
+			if !optimized.Unchanged {
+				v.result.Optimized, v.result.Rewrites = v.optimized, append(v.result.Rewrites, optimized.Rewrites)
+			}
 			v.compare(plan, optimized.Unchanged)
 		}
 	}

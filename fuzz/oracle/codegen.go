@@ -44,6 +44,7 @@ func (o *Oracle) checkCodegen(ctx context.Context, plan Plan, target *Target, va
 			if compiled.Object != loaded {
 				loaded, code = compiled.Object, o.runner.Load(target.Run, append([]*object.File{compiled.Object}, compiled.Beside...)...)
 			}
+			ready[i].result.Rewrites = append(ready[i].result.Rewrites, compiled.Rewrites)
 			err = ready[i].run(plan, code, compiled.Prefix)
 		}
 		if err != nil {

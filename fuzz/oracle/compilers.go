@@ -80,7 +80,7 @@ type Rewrite struct{ Stage, Name string }
 type Optimized struct {
 	Module    *ir.Module
 	Unchanged bool      // if known
-	Rewrites  []Rewrite // those that fired, when bisecting, if the tool can tell
+	Rewrites  []Rewrite // those that fired, if the tool can tell; some can only when bisecting
 	Err       error
 }
 

@@ -71,9 +71,12 @@ type Result struct {
 	Instructions   int      // before optimisation
 	Targets        []string // on which it really ran
 	Failure        *Failure
+
+	Optimized *ir.Func    // what the optimiser made of the entry, unless it is known to have done nothing
+	Rewrites  [][]Rewrite // of each compilation, in the order in which they fired
 }
 
-// Merge takes in another result for the same program.
+// Merge takes in the verdict and the targets of another result for the same program.
 func (r *Result) Merge(other Result) {
 	if other.Verdict > r.Verdict || other.Verdict == r.Verdict && r.Reason == "" && r.Failure == nil {
 		r.Verdict, r.Reason, r.Detail, r.Failure = other.Verdict, other.Reason, other.Detail, other.Failure

@@ -14,41 +14,25 @@ import (
 	"misfold/fuzz/triage"
 )
 
-// facts are what a reader needs to know of a finding besides its IR, a line each.
-func facts(finding *triage.Finding, file string) string {
-	f, h := finding.Reduced, finding.Header(finding.Reduced)
-	var out strings.Builder
-	line := func(label, value string) {
-		if value != "" {
-			fmt.Fprintf(&out, "  %-9s %s\n", label+":", Plain(value))
-		}
-	}
-	line("problem", h.Problem)
-	if !strings.Contains(h.Problem, h.Cause) {
-		line("cause", h.Cause)
-	}
-	line("input", h.Input)
-	line("expected", h.Expected)
-	line("actual", h.Actual)
-	line("compiler", f.Plan.FirstTool().Name())
-	line("command", Command(f.Plan, file))
-	line("plant", h.Plant)
-	for note := range strings.SplitSeq(h.Notes, "\n") {
-		line("note", note)
-	}
-	return out.String()
-}
-
 // Command is a shell command that compiles a file as a plan does.
-func Command(plan oracle.Plan, file string) string {
-	var steps []string
+func Command(plan oracle.Plan, file string) string { return shellPipeline(steps(plan, file)) }
+
+func steps(plan oracle.Plan, file string) (steps [][]string) {
 	if plan.Optimizer != nil {
-		steps, file = append(steps, shellquote.Join(plan.Optimizer.Command(plan.Passes, file)...)), "-"
+		steps, file = append(steps, plan.Optimizer.Command(plan.Passes, file)), "-"
 	}
 	if plan.CodeGenerator != nil {
-		steps = append(steps, shellquote.Join(plan.CodeGenerator.Command(plan.Targets[0], file)...))
+		steps = append(steps, plan.CodeGenerator.Command(plan.Targets[0], file))
 	}
-	return strings.Join(steps, " | ")
+	return steps
+}
+
+func shellPipeline(steps [][]string) string {
+	commands := make([]string, len(steps))
+	for i, words := range steps {
+		commands[i] = shellquote.Join(words...)
+	}
+	return strings.Join(commands, " | ")
 }
 
 // code is a module's globals and function bodies, without what is the same in every file.
@@ -70,26 +54,6 @@ func change(f *oracle.Failure) string {
 	return Diff(code(f.Program.Module), code(f.Optimized.Module))
 }
 
-// Text describes a finding for a terminal.
-func Text(finding *triage.Finding, file string) string {
-	const mostLines = 60
-	f := finding.Reduced
-	body := change(f)
-	if body == "" {
-		body = code(f.Program.Module)
-	}
-	var out strings.Builder
-	fmt.Fprintf(&out, "%s in %s: %s\n%s\n", f.Kind, Plain(finding.Stage), Plain(file), facts(finding, file))
-	lines := strings.Split(strings.TrimSuffix(body, "\n"), "\n")
-	for _, line := range lines[:min(len(lines), mostLines)] {
-		fmt.Fprintf(&out, "  %s\n", Plain(line))
-	}
-	if len(lines) > mostLines {
-		fmt.Fprintf(&out, "  (%d more lines)\n", len(lines)-mostLines)
-	}
-	return out.String()
-}
-
 // Markdown is a report that is ready to paste into a bug tracker.
 func Markdown(finding *triage.Finding) (string, error) {
 	f := finding.Reduced
@@ -108,7 +72,7 @@ func Markdown(finding *triage.Finding) (string, error) {
 		}
 		fmt.Fprintf(&out, "%s\n\n%s%s\n%s\n%s\n\n", lead, fence, language, strings.Trim(text, "\n"), fence)
 	}
-	section(fmt.Sprintf("# %s in `%s`", f.Kind, strings.ReplaceAll(Plain(finding.Stage), "`", "'")), "text", facts(finding, corpus.ReducedFile))
+	section(fmt.Sprintf("# %s in `%s`", f.Kind, strings.ReplaceAll(Plain(finding.Stage), "`", "'")), "text", NoticeOf(finding).facts(corpus.ReducedFile))
 	section("`"+corpus.ReducedFile+"`:", "llvm", string(source))
 	if diff := change(f); diff != "" {
 		section("What the pass does:", "diff", diff)

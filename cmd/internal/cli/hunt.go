@@ -8,7 +8,6 @@ import (
 
 	"misfold/fuzz"
 	"misfold/fuzz/report"
-	"misfold/fuzz/triage"
 )
 
 type huntCommand struct {
@@ -53,9 +52,9 @@ func (c *huntCommand) Run() (err error) {
 		}
 	}
 	line, announce := newProgressLine(), hunt.OnFinding
-	hunt.OnFinding = func(finding *triage.Finding, file string) {
+	hunt.OnFinding = func(notice report.Notice, file string) {
 		line.clear()
-		announce(finding, file)
+		announce(notice, file)
 	}
 	hunt.OnProgress = func(s report.Summary) {
 		line.show(fmt.Sprintf("%v  %d programs, %.0f a second, %d undecided, %d findings", time.Duration(s.Seconds)*time.Second,

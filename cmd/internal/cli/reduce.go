@@ -165,13 +165,17 @@ func (c *reduceCommand) withOracle(ctx context.Context, text []byte, workers int
 
 func (c *reduceCommand) present(finding *triage.Finding) error {
 	if c.Out != "" {
-		if _, err := fuzz.StoreFinding(corpus.Store{Dir: c.Out}, finding); err != nil {
+		found, err := fuzz.Describe(finding)
+		if err != nil {
+			return err
+		}
+		if _, err := found.Store(corpus.Store{Dir: c.Out}); err != nil {
 			return err
 		}
 	}
 	c.line.clear()
 	if c.Output != "-" && !c.JSON {
-		fmt.Println(report.Text(finding, c.Output))
+		fmt.Println(report.NoticeOf(finding).Text(c.Output))
 	}
 	return c.sumUp(reduction{Kind: string(finding.Reduced.Kind), Stage: finding.Stage,
 		Before: finding.Original.Program.Module.Size(), After: finding.Reduced.Program.Module.Size()})

@@ -14,7 +14,6 @@ import (
 	"misfold/fuzz"
 	"misfold/fuzz/report"
 	"misfold/fuzz/subject"
-	"misfold/fuzz/triage"
 )
 
 // subjectFlags say what is under test. The commands that test a compiler share them.
@@ -55,9 +54,9 @@ func options(ctx context.Context, s subjectFlags, r resultFlags) (o fuzz.Options
 		return o, errors.New("--out must name a folder")
 	}
 	o.Store = corpus.Store{Dir: r.Out}
-	o.OnFinding = func(finding *triage.Finding, file string) {
+	o.OnFinding = func(notice report.Notice, file string) {
 		if !r.JSON {
-			fmt.Println(report.Text(finding, file))
+			fmt.Println(notice.Text(file))
 		}
 	}
 	if o.Workers, err = s.workers(); err == nil {
