@@ -23,7 +23,7 @@ fuzz: setup
 	go test ./fuzz/entry -workdir $(CURDIR)/bin/fuzz
 	go tool go-fuzz-build -o bin/fuzz/entry.zip ./fuzz/entry
 	for name in $$(go test ./fuzz/entry -list '^Fuzz' | grep '^Fuzz'); do \
-		timeout -s INT $(FUZZTIME) go tool go-fuzz -bin bin/fuzz/entry.zip -func $$name -workdir bin/fuzz/$$name; \
+		timeout -s INT $(FUZZTIME) go tool go-fuzz -minimize 200ms -bin bin/fuzz/entry.zip -func $$name -workdir bin/fuzz/$$name; \
 		[ $$? = 124 ] || exit 1; \
 	done
 	! find bin/fuzz -path '*/crashers/*.output' | grep .
