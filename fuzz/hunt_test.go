@@ -2,6 +2,7 @@ package fuzz_test
 
 import (
 	"cmp"
+	"math/rand/v2"
 	"os"
 	"reflect"
 	"slices"
@@ -89,12 +90,34 @@ func TestHuntIsClean(t *testing.T) {
 	}
 }
 
-func TestCountsDoNotDependOnWorkers(t *testing.T) {
-	choice := subject.Choice{Targets: subject.NoTargets}
-	one := hunt(t, choice, fuzz.Hunt{Count: 100})
-	three := hunt(t, choice, fuzz.Hunt{Count: 100, Options: fuzz.Options{Workers: 3}})
-	if !reflect.DeepEqual(one.Counts, three.Counts) {
-		t.Errorf("one worker: %+v\nthree: %+v", one.Counts, three.Counts)
+// The hunts are long enough for kept inputs to steer them.
+func TestProgramsDependOnNeitherWorkersNorStops(t *testing.T) {
+	choice := subject.Choice{Targets: subject.NoTargets, Passes: "early-cse,instsimplify"}
+	campaign := func(workers int, counts ...int) (corpus.Counts, []string) {
+		h := fuzz.Hunt{Options: options(t, choice, workers), Seed: new(uint64(1)), Shards: 1, OnProgress: func(report.Summary) {}}
+		for _, h.Count = range counts {
+			if _, err := h.Run(t.Context()); err != nil {
+				t.Fatal(err)
+			}
+		}
+		progress, err := h.Store.Progress()
+		inputs, errInputs := h.Store.InputNames()
+		if err != nil || errInputs != nil {
+			t.Fatal(err, errInputs)
+		}
+		return progress.Counts, inputs
+	}
+	round, err := options(t, choice, 1).Subject.Vary(t.Context(), rand.New(rand.NewPCG(1, 1)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	counts, inputs := campaign(1, 90*round.Programs)
+	otherCounts, otherInputs := campaign(3, 70*round.Programs, 20*round.Programs)
+	if len(inputs) == 0 || !slices.Equal(inputs, otherInputs) {
+		t.Errorf("one worker kept %d inputs, and three with a stop %d", len(inputs), len(otherInputs))
+	}
+	if !reflect.DeepEqual(counts, otherCounts) {
+		t.Errorf("one worker: %+v\nthree, with a stop: %+v", counts, otherCounts)
 	}
 }
 
