@@ -140,16 +140,18 @@ func (m *machine) begin(c *call, intrinsic bool) {
 	}
 	c.firstCopy, c.born = len(m.allocas), m.serial
 	for i := range c.args {
-		if len(site.Param(i))+len(callee.Param(i)) == 0 {
+		given, declared := site.Param(i), callee.Param(i)
+		if len(given)+len(declared) == 0 {
 			continue
 		}
+		has := func(name ir.AttrName) bool { return given.Has(name) || declared.Has(name) }
 		arg := &c.args[i]
-		if *arg = m.temporary(*arg); c.param(i, ir.ByVal) != nil {
+		if *arg = m.temporary(*arg); has(ir.ByVal) {
 			m.copyByVal(c, i)
 		}
-		m.applyAttrs(*arg, "an argument", site.Param(i), callee.Param(i))
-		c.traits.allocates = c.traits.allocates || c.param(i, "allocalign") != nil
-		if c.param(i, ir.Returned) != nil && m.canBitcast(arg.Type, c.resultType()) {
+		m.applyAttrs(*arg, "an argument", given, declared)
+		c.traits.allocates = c.traits.allocates || has("allocalign")
+		if has(ir.Returned) && m.canBitcast(arg.Type, c.resultType()) {
 			c.same = m.reinterpreted(*arg, c.resultType())
 		}
 	}
@@ -290,12 +292,12 @@ func (m *machine) enter(c *call) {
 	for _, arg := range c.args[len(fn.Params):] {
 		fr.args = append(fr.args, arg.Clone())
 	}
-	if len(fn.late) > 0 && fr.run != m.memory {
+	if len(fn.late) > 0 && fr.run != m.program.runs {
 		m.splitting = false
 		for _, late := range fn.late {
 			m.constant(late.c, fr.value(late.c.Type, late.slot))
 		}
-		fr.run = m.memory
+		fr.run = m.program.runs
 	}
 	fr.pc = 0
 }

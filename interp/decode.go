@@ -19,7 +19,7 @@ type function struct {
 	starts   []int32 // the first instruction of each block, by ID
 	edges    []edge
 	indices  []gepIndex
-	image    []Word      // fresh registers
+	image    []Word      // the first registers; later ones copy their constants
 	late     []lateConst // constants that depend on the run
 	unfit    bool        // some value is too large
 
@@ -35,7 +35,7 @@ type lateConst struct {
 // registers keep their constants from one call to the next.
 type registers struct {
 	words []Word
-	run   *memory // the one for which the late constants were evaluated
+	run   int // the one for which the late constants were evaluated
 }
 
 // instr is a decoded instruction.
@@ -73,11 +73,11 @@ type edge struct {
 type move struct{ to, from int32 }
 
 func (p *Program) function(f *ir.Func) *function {
-	if fn := p.funcs[f.ID]; fn != nil {
+	if fn := p.globals[f.ID].function; fn != nil {
 		return fn
 	}
 	fn := &function{Func: f, traits: traitsOf(f.Attrs.Func), library: libraryOf(f)}
-	if p.funcs[f.ID] = fn; !f.IsDeclaration() {
+	if p.globals[f.ID].function = fn; !f.IsDeclaration() {
 		fn.decode(&memory{layout: p.module.Layout})
 	}
 	return fn
@@ -135,6 +135,7 @@ func (fn *function) decode(m *memory) {
 			pc, args = pc+1, args+len(v.Args)
 		}
 	}
+	fn.pool = []registers{{words: fn.image}}
 }
 
 func (fn *function) decodeConst(c *ir.Value, slot int32) {

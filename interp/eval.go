@@ -3,11 +3,14 @@ package interp
 import "misfold/compiler/ir"
 
 // Evaluator computes single instructions as a source run would. It has no memory, so its pointers are bare addresses.
-type Evaluator struct{ machine machine }
+type Evaluator struct {
+	machine machine
+	results slab[Word]
+}
 
 // NewEvaluator makes an Evaluator. It serves one goroutine at a time.
 func NewEvaluator(layout *ir.Layout) *Evaluator {
-	return &Evaluator{machine{alu: alu{memory: &memory{layout: layout}}}}
+	return &Evaluator{machine: machine{alu: alu{memory: &memory{layout: layout}}}}
 }
 
 // Eval computes a pure instruction, or a call of a pure intrinsic with its attributes, which need not be in a block.
@@ -16,7 +19,9 @@ func (e *Evaluator) Eval(v *ir.Value, args ...Value) (Value, Ending) {
 	if !Fits(v.Type) {
 		return Value{}, Unsupported
 	}
-	m, out := &e.machine, Zero(v.Type)
+	const resultSlab = 128
+	n := wordCount(v.Type)
+	m, out := &e.machine, Value{v.Type, e.results.take(n, max(n, resultSlab))}
 	m.scratch = m.scratch[:0]
 	if stopped := catch(func() { m.evaluateInstr(v, out, args) }); stopped != nil {
 		return Value{}, stopped.ending

@@ -102,8 +102,9 @@ type memory struct {
 	next    uint64 // address
 	spare   int64  // bytes that may still be allocated
 
-	spareObjects []Object
-	spareBytes   []byte
+	objectSlab  slab[Object]
+	byteSlab    slab[byte]
+	lastRegions Snapshot // backs Outcome.Memory
 }
 
 func globalID(g *ir.Global) uint32 { return uint32(firstGlobal + g.ID) }
@@ -120,7 +121,7 @@ func (m *memory) object(id uint32) *Object {
 		o = m.newBuffer(index)
 		m.objects[index] = o
 	case o == nil:
-		o = m.newGlobal(m.program.globals[index-firstGlobal])
+		o = m.newGlobal(&m.program.globals[index-firstGlobal])
 		m.objects[index] = o
 	case o.id != id && index >= firstGlobal:
 		o = &Object{dead: true, align: 1, id: id, address: firstAddress - 1}
@@ -138,19 +139,25 @@ func (m *memory) newBuffer(number int) *Object {
 		}
 		return m.object(globalID(g))
 	}
-	return m.newObject(Object{Kind: BufferObject, Name: bufferName(number), Buffer: number, Unique: true, Shared: true, Size: b.Size,
-		id: uint32(number), align: 1 << bits.TrailingZeros64(b.Address|BufferAlign), address: b.Address, made: b, constant: b.ReadOnly})
+	o := m.newObject()
+	o.Kind, o.Name, o.Buffer, o.id, o.Unique, o.Shared = BufferObject, bufferName(number), number, uint32(number), true, true
+	o.Size, o.align, o.address, o.made, o.constant = b.Size, 1<<bits.TrailingZeros64(b.Address|BufferAlign), b.Address, b, b.ReadOnly
+	return o
 }
 
 // UnsizedGlobal is the size, in bytes, of the variable that a declaration of no size stands for.
 const UnsizedGlobal = 256
 
-func (m *memory) newGlobal(g *ir.Global) *Object {
-	prototype := &m.program.prototypes[g.ID]
-	if *prototype == nil {
-		*prototype = m.prototype(g)
+func (m *memory) newGlobal(g *global) *Object {
+	if g.align == 0 {
+		m.measure(g)
 	}
-	o := m.newObject(**prototype)
+	o := m.newObject()
+	o.Kind, o.Name, o.Global, o.id, o.origin = CodeObject, g.objectName, g.Name, globalID(g.Global), g.Ref
+	o.Size, o.align, o.Unique = g.size, g.align, g.Name != "" && g.UnnamedAddr != "unnamed_addr"
+	if g.Kind != ir.Function {
+		o.Kind, o.constant, o.Shared = GlobalObject, g.Constant, isShared(g.Global)
+	}
 	for i := range m.input.Buffers {
 		if b := &m.input.Buffers[i]; b.Overrides && b.Global == g.Name {
 			o.made = b
@@ -159,51 +166,20 @@ func (m *memory) newGlobal(g *ir.Global) *Object {
 	return o
 }
 
-// Objects, and the bytes of small ones, are cut from slabs of these sizes.
-const (
-	objectSlab = 4
-	byteSlab   = 256
-)
-
-func (m *memory) newObject(o Object) *Object {
-	if len(m.spareObjects) == 0 {
-		m.spareObjects = make([]Object, objectSlab)
-	}
-	fresh := &m.spareObjects[0]
-	*fresh, m.spareObjects = o, m.spareObjects[1:]
-	fresh.root = fresh
-	return fresh
-}
-
-func (m *memory) newContents(size uint64) contents {
-	if size > byteSlab/4 {
-		return newContents(size)
-	}
-	if uint64(len(m.spareBytes)) <= 2*size {
-		m.spareBytes = make([]byte, byteSlab)
-	}
-	both := m.spareBytes
-	m.spareBytes = both[2*size:]
-	return contents{data: both[:size:size], state: both[size : 2*size : 2*size]}
-}
-
-// prototype is a global's object at the start of any run.
-func (m *memory) prototype(g *ir.Global) *Object {
-	o := &Object{Kind: CodeObject, Global: g.Name, Size: 1, id: globalID(g), align: max(g.Align, 1), origin: g.Ref}
+// measure works out the name, size and alignment of a global's object.
+func (m *memory) measure(g *global) {
 	if g.Name != "" {
-		o.Name, o.Unique = "@"+g.Name, g.UnnamedAddr != "unnamed_addr"
+		g.objectName = "@" + g.Name
 	}
-	if g.Kind == ir.Function {
-		return o
+	if g.size, g.align = 1, max(g.Align, 1); g.Kind == ir.Function {
+		return
 	}
-	o.Kind, o.Size, o.constant, o.Shared = GlobalObject, m.layout.Size(g.ValueType), g.Constant, isShared(g)
-	if o.Size == 0 && g.IsDeclaration() {
-		o.Size = UnsizedGlobal
+	if g.size = m.layout.Size(g.ValueType); g.size == 0 && g.IsDeclaration() {
+		g.size = UnsizedGlobal
 	}
 	if g.Align == 0 {
-		o.align = m.defaultAlign(g)
+		g.align = m.defaultAlign(g.Global)
 	}
-	return o
 }
 
 func isShared(g *ir.Global) bool {
@@ -260,7 +236,9 @@ func (m *memory) add(o *Object) *Object {
 }
 
 func (m *memory) allocate(kind ObjectKind, size, align uint64, origin *ir.Value) *Object {
-	return m.add(m.newObject(Object{Kind: kind, Size: size, align: max(align, 1), origin: origin}))
+	o := m.newObject()
+	o.Kind, o.Size, o.align, o.origin = kind, size, max(align, 1), origin
+	return m.add(o)
 }
 
 func (m *memory) release(o *Object) {
@@ -275,7 +253,7 @@ func (m *memory) release(o *Object) {
 
 func (m *memory) noteWrite(o *Object) {
 	if o.Shared && !o.written {
-		m.changed = append(slices.Grow(m.changed, max(8-len(m.changed), 0)), o)
+		m.changed = append(slices.Grow(m.changed, max(min(len(m.program.shared), firstObjects)-len(m.changed), 0)), o)
 	}
 	o.written = true
 }
@@ -284,9 +262,15 @@ func (m *memory) noteWrite(o *Object) {
 func (m *memory) load(o *Object) {
 	if o.data == nil {
 		o.contents = m.initial(o)
-		o.frozen = o.Kind == GlobalObject
+		o.frozen = o.Kind == GlobalObject && !o.startsBlank()
 		m.spare -= int64(o.Size)
 	}
+}
+
+// startsBlank reports whether a variable starts as a few zeros, which are cheaper to make than to share.
+func (o *Object) startsBlank() bool {
+	init := o.origin.Global().Init
+	return o.Size <= smallObject && init != nil && init.IsZero()
 }
 
 // initial is an object's first content. That of a global may be shared between runs.
@@ -298,6 +282,8 @@ func (m *memory) initial(o *Object) contents {
 	case o.made != nil:
 		link := Word{Object: uint32(o.made.Link)}
 		return o.made.contents(m, o.Size, link)
+	case o.Kind == GlobalObject && o.startsBlank():
+		return m.newContents(o.Size)
 	case o.Kind == GlobalObject:
 		return m.initialGlobal(o.origin.Global(), o.Size)
 	}
@@ -307,7 +293,7 @@ func (m *memory) initial(o *Object) contents {
 }
 
 func (m *memory) initialGlobal(g *ir.Global, size uint64) contents {
-	cached := &m.program.initials[bit(m.exact)][g.ID]
+	cached := &m.program.globals[g.ID].initial[bit(m.exact)]
 	if *cached != nil {
 		return **cached
 	}
@@ -427,11 +413,11 @@ func (m *memory) region(o *Object) Region {
 	return Region{Object: o, contents: o.contents}
 }
 
-// changes is a snapshot of the shared objects that were written.
+// changes is the snapshot, at the end of a run, of the shared objects that were written.
 func (m *memory) changes() Snapshot {
-	s := make(Snapshot, 0, len(m.changed))
+	m.lastRegions = slices.Grow(m.lastRegions[:0], len(m.changed))
 	for _, o := range m.changed {
-		s = append(s, m.region(o))
+		m.lastRegions = append(m.lastRegions, m.region(o))
 	}
-	return s
+	return m.lastRegions
 }

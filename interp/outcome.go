@@ -98,8 +98,10 @@ type Snapshot []Region
 
 // Find looks an object up.
 func (s Snapshot) Find(o *Object) (Region, bool) {
-	if i := slices.IndexFunc(s, func(r Region) bool { return r.Object == o }); i >= 0 {
-		return s[i], true
+	for i := range s {
+		if s[i].Object == o {
+			return s[i], true
+		}
 	}
 	return Region{}, false
 }
@@ -114,7 +116,7 @@ type Region struct {
 
 // Covers counts the bytes, from an offset in each region on and up to a limit, for which a source
 // region plainly allows what a target region holds. The byte after them needs a closer look.
-func (r Region) Covers(at uint64, target Region, targetAt, limit uint64) (n uint64) {
+func (r *Region) Covers(at uint64, target *Region, targetAt, limit uint64) (n uint64) {
 	for ; n < limit; n++ {
 		i, j := at+n, targetAt+n
 		switch mine, theirs := r.state[i], target.state[j]; {
@@ -126,6 +128,12 @@ func (r Region) Covers(at uint64, target Region, targetAt, limit uint64) (n uint
 		}
 	}
 	return n
+}
+
+// CoversWhole reports whether two regions have contents of one size, none of which needs a closer look.
+func (r *Region) CoversWhole(target *Region) bool {
+	size := uint64(len(r.data))
+	return size > 0 && len(target.data) == len(r.data) && r.Covers(0, target, 0, size) == size
 }
 
 // Layout is that of the program that ran.
@@ -140,7 +148,13 @@ func (o *Outcome) Object(w Word) *Object {
 }
 
 // Counterpart is this outcome's object for a named object of another, or nil.
-func (o *Outcome) Counterpart(other *Object) *Object { return o.memory.named(other.Name) }
+func (o *Outcome) Counterpart(other *Object) *Object {
+	// A module's copies number their globals alike, which saves looking the name up.
+	if p, i := o.memory.program, int(other.id)-firstGlobal; p != nil && other.Global != "" && i < len(p.globals) && p.globals[i].objectName == other.Name {
+		return o.memory.object(other.id)
+	}
+	return o.memory.named(other.Name)
+}
 
 // Resolve gives what is known of the bits of a word that may be an offset from an object.
 func (o *Outcome) Resolve(w Word, width int) Word {
@@ -163,7 +177,7 @@ func (o *Outcome) Initial(object *Object) (r Region, known bool) {
 }
 
 // Unit is the type of the smallest thing that makes sense at an offset: a pointer, as an integer, or a byte.
-func (r Region) Unit(offset uint64) *ir.Type {
+func (r *Region) Unit(offset uint64) *ir.Type {
 	if p := r.whole(offset); p.object() != 0 {
 		return ir.Int(8 * int(p.size()))
 	}

@@ -159,23 +159,28 @@ func (a *alu) gep(v *ir.Value, out Value, args []Value) {
 	wrap |= v.Flags & ir.NUW
 	splitting := a.splitting
 	a.splitting = false
+	mark := len(a.scratch)
+	a.scratch = append(a.scratch, make([]Word, 5)...)
+	spare := func(i int) []Word { return a.scratch[mark+i:][:1] }
+	total, sum, offset, resized, scale := spare(0), spare(1), spare(2), spare(3), spare(4)
 	for lane := range out.Type.Lanes() {
-		p, total := args[0].lane(lane).Words[0], [1]Word{}
+		p := args[0].lane(lane).Words[0]
+		total[0] = Word{}
 		for i, step := range gepSteps(a.layout, v) {
-			offset := [1]Word{{Bits: step.offset & mask(index.Bits)}}
+			offset[0] = Word{Bits: step.offset & mask(index.Bits)}
 			moves := step.offset != 0
 			if !step.field {
-				x, resized := args[i].lane(lane), [1]Word{}
+				x := args[i].lane(lane)
 				moves = !x.Words[0].isPlain() || x.Uint64() != 0
-				a.resize(resized[:], index.Bits, x.Words, x.Type.Bits, ir.OpSExt, wrap)
-				scale := [1]Word{{Bits: step.scale & mask(index.Bits)}}
+				a.resize(resized, index.Bits, x.Words, x.Type.Bits, ir.OpSExt, wrap)
+				scale[0] = Word{Bits: step.scale & mask(index.Bits)}
 				if step.scale > mask(index.Bits-1) && wrap != 0 {
 					inconclusive("a type that is too large for the index type")
 				}
-				a.lane(uniform(ir.OpMul, 0, wrap, index), offset[:], []Value{{index, resized[:]}, {index, scale[:]}})
+				a.lane(uniform(ir.OpMul, 0, wrap, index), offset, []Value{{index, resized}, {index, scale}})
 			}
-			sum := total
-			a.lane(uniform(ir.OpAdd, 0, wrap, index), total[:], []Value{{index, sum[:]}, {index, offset[:]}})
+			sum[0] = total[0]
+			a.lane(uniform(ir.OpAdd, 0, wrap, index), total, []Value{{index, sum}, {index, offset}})
 			if moves {
 				p = a.advance(p, offset[0], v.Flags, t)
 			}
@@ -183,7 +188,7 @@ func (a *alu) gep(v *ir.Value, out Value, args []Value) {
 		out.Words[lane] = p
 		taint(out.lane(lane), total[0].Flags&anyPoison)
 	}
-	a.splitting = splitting
+	a.splitting, a.scratch = splitting, a.scratch[:mark]
 }
 
 // advance adds an offset to a pointer of type t, under the flags of a getelementptr.

@@ -10,28 +10,35 @@ import (
 // Program is a module that is ready to run. It decodes each function once, when it is first called,
 // so the module must not change afterwards. It serves one goroutine at a time.
 type Program struct {
-	module     *ir.Module
-	globals    []*ir.Global // by ID, as are the next three
-	funcs      []*function
-	prototypes []*Object
-	initials   [2][]*contents // of source and of target runs
-	shared     []*ir.Global   // the variables that a function without a body can write
-	idle       *machine       // its stacks serve the next run
-
+	module          *ir.Module
+	globals         []global     // by ID
+	shared          []*ir.Global // the variables that a function without a body can write
 	hasConstructors bool
+
+	runs                     int
+	idle                     *machine // its stacks serve the next run
+	released                 []*Outcome
+	usualObjects, usualBytes int // what the latest run took from its slabs
+}
+
+// global is what the runs have worked out of a variable or a function.
+type global struct {
+	*ir.Global
+	function    *function
+	objectName  string
+	size, align uint64       // of its object; align is zero until they are known
+	initial     [2]*contents // in source and in target runs
 }
 
 // Load prepares a module. It never changes it.
 func Load(m *ir.Module) *Program {
-	n := m.NumGlobals()
-	p := &Program{module: m, globals: make([]*ir.Global, n), funcs: make([]*function, n), prototypes: make([]*Object, n)}
-	both := make([]*contents, 2*n)
-	p.initials = [2][]*contents{both[:n], both[n:]}
+	p := &Program{module: m, globals: make([]global, m.NumGlobals()), shared: make([]*ir.Global, 0, len(m.Globals))}
 	for g := range m.All() {
-		if p.globals[g.ID] = g; isShared(g) {
+		if p.globals[g.ID].Global = g; isShared(g) {
 			p.shared = append(p.shared, g)
 		}
 	}
+	p.usualObjects = len(p.shared)
 	p.hasConstructors = len(Constructors(m)) > 0
 	return p
 }
@@ -124,21 +131,17 @@ type machine struct {
 
 func (p *Program) newMachine(in Input, options Options) *machine {
 	options.Fuel, options.Depth = cmp.Or(options.Fuel, DefaultFuel), cmp.Or(options.Depth, DefaultDepth)
-	world := &struct {
-		Outcome
-		memory
-	}{memory: memory{layout: p.module.Layout, exact: options.Mode == Target, program: p, input: in,
-		spare: cmp.Or(options.Memory, DefaultMemory)}}
-	world.objects = make([]*Object, firstGlobal+len(p.globals), firstGlobal+len(p.globals)+4)
-	world.Outcome.memory = &world.memory
+	out := p.newOutcome()
+	out.memory.exact, out.memory.input, out.memory.spare = options.Mode == Target, in, cmp.Or(options.Memory, DefaultMemory)
+	p.runs++
 
 	m := p.idle
 	if p.idle = nil; m == nil {
 		m = new(machine)
 	}
 	*m = machine{
-		alu:     alu{memory: &world.memory, chooser: chooser{tape: options.Tape}, scratch: m.scratch[:0]},
-		options: options, outcome: &world.Outcome, fuel: options.Fuel, tier: tierFor(options),
+		alu:     alu{memory: out.memory, chooser: chooser{tape: options.Tape}, scratch: m.scratch[:0]},
+		options: options, outcome: out, fuel: options.Fuel, tier: tierFor(options),
 		frames: m.frames[:0], allocas: m.allocas[:0], args: m.args, moved: m.moved,
 	}
 	return m
@@ -196,7 +199,8 @@ func (m *machine) conclude(stopped *stop) *Outcome {
 		m.pop()
 	}
 	out.Steps, out.ChoiceBits = m.options.Fuel-m.fuel, m.used
-	m.program.idle = m
+	p := m.program
+	p.idle, p.usualObjects, p.usualBytes = m, m.objectSlab.taken, m.byteSlab.taken
 	return out
 }
 

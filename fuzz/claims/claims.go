@@ -74,6 +74,7 @@ func Check(entry *ir.Func, inputs []interp.Input) *Broken {
 			c.broken.Input = input
 			return c.broken
 		}
+		outcome.Release()
 	}
 	return nil
 }

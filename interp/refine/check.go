@@ -181,6 +181,7 @@ func (c *checker) try(in interp.Input, source *interp.Outcome, fuel int64) {
 	c.result.Tried++
 	if source == nil {
 		source = c.run(c.source, in, interp.Options{Fuel: fuel})
+		defer source.Release()
 	}
 	paths, open := []*interp.Outcome{source}, source
 	if source.Ending == interp.Inconclusive && source.Reason == interp.UnknownBranch {
@@ -198,6 +199,11 @@ func (c *checker) try(in interp.Input, source *interp.Outcome, fuel int64) {
 		return
 	}
 	runs := c.runTarget(in, paths)
+	defer func() {
+		for _, r := range runs {
+			r.Release()
+		}
+	}()
 	for _, r := range runs {
 		if !c.isCovered(in, r, paths, open) {
 			return
@@ -336,12 +342,13 @@ func (c *checker) accuse(in interp.Input, r targetRun, mismatch *Mismatch) {
 
 // enumerate holds the target's results to the exact set of the source's, where unknown bits stand for
 // few enough cases. It reports whether they passed.
-func (c *checker) enumerate(in interp.Input, runs []targetRun, paths []*interp.Outcome, fuel int64) bool {
+func (c *checker) enumerate(in interp.Input, all []targetRun, paths []*interp.Outcome, fuel int64) bool {
 	first := paths[0]
 	if len(paths) == 1 && (first.Result.IsConcrete() || first.Result.Has(interp.Poison) && len(first.Result.Words) == 1) {
 		return true
 	}
 	options := interp.Options{Mode: interp.SourceCase, Fuel: fuel}
+	runs := slices.Clone(all)
 	var example *interp.Outcome
 	exact, limit := true, c.cases
 	strike := func(o *interp.Outcome) bool {
@@ -353,7 +360,7 @@ func (c *checker) enumerate(in interp.Input, runs []targetRun, paths []*interp.O
 		return len(runs) > 0 && o.ChoiceBits < 31 && 1<<o.ChoiceBits <= limit
 	}
 	// The tape that the target used is the likeliest to give the same result.
-	for _, r := range slices.Clone(runs) {
+	for _, r := range all {
 		if options.Tape = r.tape; !strike(c.run(c.source, in, options)) {
 			return true
 		}

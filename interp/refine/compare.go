@@ -127,7 +127,7 @@ func (c *comparison) covers() bool {
 	if s.Ending != t.Ending && t.Ending != interp.Undefined || s.Ending == interp.Exited && s.Status != t.Status {
 		return c.fail(Termination, endings)
 	}
-	if c.at(s.Memory, t.Memory); s.Ending <= interp.Unwound && !c.sharedMemory(true, "") {
+	if c.at(s.Memory, t.Memory); s.Ending <= interp.Unwound && !c.sharedMemory(true, func() string { return "" }) {
 		return false
 	}
 	if !bytes.Equal(s.Output, t.Output) {
@@ -198,7 +198,7 @@ func (c *comparison) calls() bool {
 				return false
 			}
 		}
-		if len(s.Memory)+len(t.Memory) > 0 && !c.sharedMemory(s.Sees && t.Sees, fmt.Sprintf(" at call %d (@%s)", n, s.Callee)) {
+		if len(s.Memory)+len(t.Memory) > 0 && !c.sharedMemory(s.Sees && t.Sees, func() string { return fmt.Sprintf(" at call %d (@%s)", n, s.Callee) }) {
 			return false
 		}
 	}
@@ -318,7 +318,7 @@ func (c *comparison) pointee(s, t interp.Word, where func() string) bool {
 }
 
 // sharedMemory compares the shared objects. If the snapshots are complete, one that they lack has not changed.
-func (c *comparison) sharedMemory(complete bool, when string) bool {
+func (c *comparison) sharedMemory(complete bool, when func() string) bool {
 	outcomes := [2]*interp.Outcome{c.source, c.target}
 	for side, snapshot := range c.memories {
 		for _, region := range snapshot {
@@ -335,7 +335,10 @@ func (c *comparison) sharedMemory(complete bool, when string) bool {
 			}
 			var pair [2]interp.Region
 			pair[side], pair[1-side] = region, other
-			if found && !c.regions(pair[0], 0, pair[1], 0, func(offset uint64) string { return fmt.Sprintf("%s+%d%s", twin, offset, when) }) {
+			if !found || pair[0].CoversWhole(&pair[1]) {
+				continue
+			}
+			if !c.regions(pair[0], 0, pair[1], 0, func(offset uint64) string { return fmt.Sprintf("%s+%d%s", twin, offset, when()) }) {
 				return false
 			}
 		}
@@ -354,7 +357,7 @@ func (c *comparison) regions(s interp.Region, at uint64, t interp.Region, target
 	c.inMemory = true
 	size := min(s.Object.Size-at, t.Object.Size-targetAt)
 	for n := uint64(0); ; {
-		if n += s.Covers(at+n, t, targetAt+n, size-n); n == size {
+		if n += s.Covers(at+n, &t, targetAt+n, size-n); n == size {
 			return true
 		}
 		unit := s.Unit(at + n)
