@@ -2,8 +2,6 @@
 package builtin
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"runtime/debug"
 	"slices"
@@ -52,15 +50,16 @@ func Version() string {
 
 // tool is what the optimiser and the code generator have in common.
 type tool struct {
-	plant   string
-	timeout time.Duration
+	plant     string
+	timeout   time.Duration
+	Isolation Isolation
 }
 
 func newTool(plant string, timeout time.Duration) (tool, error) {
 	if plant != "" && !slices.ContainsFunc(Plants(), func(p *door.Plant) bool { return p.Name == plant }) {
 		return tool{}, fmt.Errorf("unknown plant %q (`misfold list plants` names them all)", plant)
 	}
-	return tool{plant, timeout}, nil
+	return tool{plant: plant, timeout: timeout}, nil
 }
 
 // Name is "builtin" and the version.
@@ -83,47 +82,4 @@ func (t tool) door(m *ir.Module, limit oracle.Limit, fired *[]oracle.Rewrite) *d
 		d.OnFire = func(r *door.Rewrite) { *fired = append(*fired, oracle.Rewrite{Stage: r.Stage.Name, Name: r.Name}) }
 	}
 	return d
-}
-
-// guarded turns a panic of the compiler, or a run past the time limit, into a fault.
-// A run that is given up cannot be stopped, so work must hand over its result by returning it.
-func guarded[T any](ctx context.Context, timeout time.Duration, work func() (T, error)) (result T, err error) {
-	type answer struct {
-		result T
-		err    error
-	}
-	done := make(chan answer, 1)
-	go func() {
-		var a answer
-		defer func() {
-			if p := recover(); p != nil {
-				a.err = panicFault(p)
-			}
-			done <- a
-		}()
-		a.result, a.err = work()
-	}()
-	// In steps, so that a suspended or swamped machine does not pass for a hang.
-	const steps = 10
-	ticker := time.NewTicker(timeout / steps)
-	defer ticker.Stop()
-	for range steps {
-		select {
-		case a := <-done:
-			return a.result, a.err
-		case <-ctx.Done():
-			return result, ctx.Err()
-		case <-ticker.C:
-		}
-	}
-	return result, &oracle.Fault{Kind: oracle.Hang, Message: fmt.Sprintf("the compiler does not finish in %v", timeout)}
-}
-
-// panicFault must be called from the deferred function, while the stack of the panic still stands.
-func panicFault(p any) *oracle.Fault {
-	if err, ok := p.(error); ok && errors.Is(err, door.ErrEndless) {
-		return &oracle.Fault{Kind: oracle.Hang, Message: err.Error()}
-	}
-	where := oracle.PanicSite("misfold/compiler/", "misfold/targets/")
-	return &oracle.Fault{Kind: oracle.Crash, Signature: where, Message: fmt.Sprintf("panic %s: %v", where, p)}
 }

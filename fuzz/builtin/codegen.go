@@ -139,13 +139,17 @@ func (CodeGenerator) Command(target *oracle.Target, file string) []string {
 // Compile compiles each module, and checks the register allocation.
 func (c CodeGenerator) Compile(ctx context.Context, batch []*ir.Module, target *oracle.Target, limit oracle.Limit) []oracle.Compiled {
 	results := make([]oracle.Compiled, len(batch))
+	deaths := c.try(ctx, trial{Target: target.Name, TargetFlags: target.Flags, Limit: limit}, batch)
 	for i, m := range batch {
+		if results[i].Err = deaths[i]; deaths[i] != nil {
+			continue
+		}
 		if slices.Contains(target.Flags, evenFloats) {
 			for f := range m.Definitions() {
 				f.Attrs.Func = f.Attrs.Func.With(ir.Attr{Name: "target-features", Quoted: true, Text: "+nooddspreg"})
 			}
 		}
-		result, err := guarded(ctx, c.timeout, func() (r oracle.Compiled, err error) {
+		result, err := guarded(ctx, c.tool, func() (r oracle.Compiled, err error) {
 			r.Object, err = codegen.Compile(m, targets.Named(target.Name), codegen.Options{
 				Door: c.door(m, limit, &r.Rewrites), CheckAllocation: true,
 				Optimize: !slices.Contains(target.Flags, unoptimized), StarveRegisters: slices.Contains(target.Flags, starved),

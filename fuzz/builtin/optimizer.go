@@ -98,8 +98,12 @@ func (Optimizer) Adapt(context.Context, *ir.Module, oracle.Passes) error { retur
 func (o Optimizer) Optimize(ctx context.Context, batch []*ir.Module, passes oracle.Passes, limit oracle.Limit) []oracle.Optimized {
 	results := make([]oracle.Optimized, len(batch))
 	pipeline, badPipeline := opt.ParsePipeline(passes.Pipeline)
+	deaths := o.try(ctx, trial{Passes: passes, Limit: limit}, batch)
 	for i, m := range batch {
-		result, err := guarded(ctx, o.timeout, func() (r oracle.Optimized, _ error) {
+		if results[i].Err = deaths[i]; deaths[i] != nil {
+			continue
+		}
+		result, err := guarded(ctx, o.tool, func() (r oracle.Optimized, _ error) {
 			r.Module = m.Clone()
 			d := o.door(m, limit, &r.Rewrites)
 			if err := errors.Join(badPipeline, pipeline.Run(r.Module, opt.Options{Door: d})); err != nil {
@@ -138,15 +142,16 @@ func verified(m *ir.Module, passes oracle.Passes) error {
 }
 
 // Trace keeps a copy of the module after each pass that changes it.
-func (o Optimizer) Trace(ctx context.Context, m *ir.Module, passes oracle.Passes, _ oracle.Limit) ([]oracle.Step, error) {
+func (o Optimizer) Trace(ctx context.Context, m *ir.Module, passes oracle.Passes, limit oracle.Limit) ([]oracle.Step, error) {
 	pipeline, err := opt.ParsePipeline(passes.Pipeline)
 	if err != nil {
 		return nil, err
 	}
+	safe := o.survivable(ctx, m, pipeline, passes.Flags, limit)
 	after := make(chan *ir.Module, len(pipeline)) // nil for a pass that changed nothing
-	_, err = guarded(ctx, o.timeout, func() (*ir.Module, error) {
+	_, err = guarded(ctx, o.tool, func() (*ir.Module, error) {
 		m := m.Clone()
-		return m, pipeline.Run(m, opt.Options{Door: o.door(m, oracle.Limit{}, nil), AfterPass: func(_ *pass.Pass, changed bool) error {
+		return m, safe.Run(m, opt.Options{Door: o.door(m, oracle.Limit{}, nil), AfterPass: func(_ *pass.Pass, changed bool) error {
 			if !changed {
 				after <- nil
 			} else if err := verified(m, passes); err != nil {

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strconv"
 	"syscall"
 	"time"
@@ -13,6 +14,16 @@ import (
 
 func ownGroup() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+}
+
+// self is this very build, even after a new one has taken its place on disk.
+func self() string { return "/proc/self/exe" }
+
+// takeOwnName has ps and top show the executable's name, and not "exe".
+func takeOwnName() {
+	if path, err := os.Executable(); err == nil {
+		_ = os.WriteFile("/proc/self/comm", []byte(filepath.Base(path)), 0)
+	}
 }
 
 // usage is the CPU time and the resident bytes of a live process.

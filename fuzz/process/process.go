@@ -1,4 +1,4 @@
-// Package process runs other people's programs within limits, and leaves none of them behind.
+// Package process runs programs within limits, and leaves none of them behind.
 package process
 
 import (
@@ -61,15 +61,21 @@ var (
 	errOutOfMemory = errors.New("out of memory")
 )
 
+// tied is a command that is killed when ctx or this process ends. A Ctrl-C at the terminal does not reach it.
+func tied(ctx context.Context, args []string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
+	cmd.SysProcAttr, cmd.WaitDelay = ownGroup(), pipePatience
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	return cmd
+}
+
 // Run gives an error only if the program could not start or ctx ended.
 func (c Command) Run(ctx context.Context) (*Result, error) {
 	limited, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	stdout, stderr := &boundedBuffer{stop: stop}, &boundedBuffer{stop: stop}
-	cmd := exec.CommandContext(limited, c.Args[0], c.Args[1:]...)
+	cmd := tied(limited, c.Args)
 	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = append(cmd.Environ(), c.Env...), bytes.NewReader(c.Stdin), stdout, stderr
-	cmd.SysProcAttr, cmd.WaitDelay = ownGroup(), pipePatience
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}

@@ -57,7 +57,10 @@ func (s *Subject) Replay(ctx context.Context, h *corpus.Header) (plan oracle.Pla
 }
 
 func (s *Subject) replayOn(ctx context.Context, h *corpus.Header, opt, llc, ownPipeline string) (plan oracle.Plan, err error) {
-	plant := cmp.Or(s.choice.Plant, h.Plant)
+	plant, tools := cmp.Or(s.choice.Plant, h.Plant), s.tools
+	if kind := oracle.Kind(h.Kind); kind == oracle.Crash || kind == oracle.Hang {
+		tools = s.isolated
+	}
 	// The flags of one compiler mean nothing to the other.
 	flagsFor := func(tool oracle.Tool, recorded, flags string) []string {
 		if IsBuiltin(tool) {
@@ -72,7 +75,7 @@ func (s *Subject) replayOn(ctx context.Context, h *corpus.Header, opt, llc, ownP
 		ownPipeline = h.Passes // a pass of a fork, which a file alone may not select
 	}
 	if h.Optimizer != "" && opt != "" {
-		tool, err := s.tools.optimizer(ctx, opt, plant)
+		tool, err := tools.optimizer(ctx, opt, plant)
 		if err != nil {
 			return plan, err
 		}
@@ -83,9 +86,9 @@ func (s *Subject) replayOn(ctx context.Context, h *corpus.Header, opt, llc, ownP
 		plan.Optimizer = tool
 	}
 	if h.Codegen != "" && llc != "" {
-		open := s.tools.codeGenerator
+		open := tools.codeGenerator
 		if abi.IsAskedFor(h.CodegenFlags) && llc != builtin.Compiler {
-			open, plan.Plant = s.tools.pair, plant
+			open, plan.Plant = tools.pair, plant
 		}
 		tool, err := open(ctx, llc, plant)
 		if err != nil {

@@ -27,6 +27,8 @@ type Choice struct {
 	EachPass bool // always use the checking mode of the built-in optimiser
 	Timeout  time.Duration
 	Focus    *Focus // nil varies everything
+
+	Isolation builtin.Isolation
 }
 
 // The special values of a Choice.
@@ -63,11 +65,13 @@ type Subject struct {
 	passes    oracle.Passes // if the user named them
 	targets   []string      // likewise
 	tools     *toolbox
+	isolated  *toolbox // for findings that may bring the built-in compiler's process down
 }
 
 // Open makes sure that the tools, passes and targets that the user named exist and work.
 func Open(ctx context.Context, choice Choice) (s *Subject, err error) {
-	s = &Subject{choice: choice, tools: &toolbox{timeout: choice.Timeout}}
+	s = &Subject{choice: choice, tools: &toolbox{timeout: choice.Timeout, isolation: choice.Isolation}}
+	s.isolated = &toolbox{timeout: choice.Timeout, isolation: builtin.Isolated}
 	if choice.Opt == "" && choice.LLC == "" {
 		choice.Opt, choice.LLC = builtin.Compiler, builtin.Compiler
 	}

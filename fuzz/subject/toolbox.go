@@ -18,6 +18,7 @@ import (
 // toolbox opens each tool once.
 type toolbox struct {
 	timeout    time.Duration
+	isolation  builtin.Isolation
 	optimizers cache[optimizer]
 	generators cache[codeGenerator]
 }
@@ -47,7 +48,9 @@ func (c *cache[T]) get(command, plant string, open func() (T, error)) (T, error)
 func (t *toolbox) optimizer(ctx context.Context, command, plant string) (optimizer, error) {
 	return t.optimizers.get(command, plant, func() (optimizer, error) {
 		if command == builtin.Compiler {
-			return builtin.NewOptimizer(plant, t.timeout)
+			tool, err := builtin.NewOptimizer(plant, t.timeout)
+			tool.Isolation = t.isolation
+			return tool, err
 		}
 		return llvm.OpenOpt(ctx, command, t.timeout)
 	})
@@ -56,7 +59,9 @@ func (t *toolbox) optimizer(ctx context.Context, command, plant string) (optimiz
 func (t *toolbox) codeGenerator(ctx context.Context, command, plant string) (codeGenerator, error) {
 	return t.generators.get(command, plant, func() (codeGenerator, error) {
 		if command == builtin.Compiler {
-			return builtin.NewCodeGenerator(plant, t.timeout)
+			tool, err := builtin.NewCodeGenerator(plant, t.timeout)
+			tool.Isolation = t.isolation
+			return tool, err
 		}
 		return llvm.OpenLLC(ctx, command, t.timeout)
 	})
