@@ -13,7 +13,9 @@ import (
 )
 
 func main() {
-	if err := sidecar.Serve(os.Args[1:], unicorn.Open); err != nil {
+	if len(os.Args) == 2 && os.Args[1] == sidecar.VersionFlag {
+		fmt.Println(unicorn.Version())
+	} else if err := sidecar.Serve(os.Args[1:], unicorn.Open); err != nil {
 		fmt.Fprintf(os.Stderr, "%s: %v\n", sidecar.Program, err)
 		os.Exit(2)
 	}

@@ -2,6 +2,7 @@
 package sidecar
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -15,6 +16,9 @@ import (
 
 // Program is the name of the sidecar's executable.
 const Program = "misfold-emu"
+
+// VersionFlag makes the sidecar print the name and version of its engine.
+const VersionFlag = "--version"
 
 // ErrMissing says that the sidecar is not installed.
 var ErrMissing = errors.New(Program + " is neither beside misfold nor on PATH; " +
@@ -31,6 +35,19 @@ func Find() (string, error) {
 		return path, nil
 	}
 	return "", ErrMissing
+}
+
+// Describe names the sidecar that Find gives, and the version of Unicorn in it.
+func Describe() string {
+	path, err := Find()
+	if err != nil {
+		return "none found: " + err.Error()
+	}
+	version, err := exec.Command(path, VersionFlag).Output()
+	if err != nil {
+		return fmt.Sprintf("%s does not work: %v", path, err)
+	}
+	return fmt.Sprintf("%s (%s)", bytes.TrimSpace(version), path)
 }
 
 // Executor runs every machine in one process, which it starts when needed. Its zero value is ready.

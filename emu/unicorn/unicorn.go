@@ -55,6 +55,11 @@ import (
 	"misfold/emu/sidecar"
 )
 
+// Version names the library that is linked in.
+func Version() string {
+	return fmt.Sprintf("Unicorn %d.%d.%d", C.UC_VERSION_MAJOR, C.UC_VERSION_MINOR, C.UC_VERSION_PATCH)
+}
+
 type engine struct{ c *C.engine }
 
 type cpu struct {

@@ -5,27 +5,48 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
 	"github.com/google/renameio/v2"
-
-	"misfold/fuzz/builtin"
 )
 
-type commands struct {
-	Hunt    huntCommand    `cmd:"" help:"Generate programs, check them, and reduce and store what fails."`
-	Check   checkCommand   `cmd:"" help:"Check a compiler on given IR, or replay findings."`
-	Reduce  reduceCommand  `cmd:"" help:"Shrink a failing file."`
-	Report  reportCommand  `cmd:"" help:"Show the counts and findings in an output folder."`
-	Compare compareCommand `cmd:"" help:"Does TGT refine SRC? With one file, @tgt against @src."`
-	Run     runCommand     `cmd:"" help:"Interpret @main as lli would, and explain any undefined behaviour."`
-	Compile compileCommand `cmd:"" help:"Compile to an ELF object, or to a listing."`
-	Opt     optCommand     `cmd:"" help:"Run the built-in optimiser."`
-	Gen     genCommand     `cmd:"" help:"Print one generated program."`
-	List    listCommand    `cmd:"" help:"List the built-in compiler's passes, rules, targets or plants."`
+// A command is a line of misfold's help, and the struct that holds its flags and runs it.
+type command struct {
+	name, summary string
+	flags         interface{ Help() string }
+}
 
-	Version kong.VersionFlag `help:"Print the version."`
+func commands() []command {
+	return []command{
+		{"hunt", "Generate programs, check them, and reduce and store what fails.", &huntCommand{}},
+		{"check", "Check a compiler on given IR, or replay findings.", &checkCommand{}},
+		{"reduce", "Shrink a failing file.", &reduceCommand{}},
+		{"report", "Show the counts and findings in an output folder.", &reportCommand{}},
+		{"compare", "Does TGT refine SRC? With one file, @tgt against @src.", &compareCommand{}},
+		{"run", "Interpret @main as lli would, and explain any undefined behaviour.", &runCommand{}},
+		{"compile", "Compile to an ELF object, or to a listing.", &compileCommand{}},
+		{"opt", "Run the built-in optimiser.", &optCommand{}},
+		{"gen", "Print one generated program.", &genCommand{}},
+		{"list", "List the built-in compiler's passes, rules, targets or plants.", &listCommand{}},
+		{"completion", "Print the script that completes command lines in a shell.", &completionCommand{}},
+	}
+}
+
+// programFlags are those of misfold itself.
+type programFlags struct {
+	Version versionFlag `help:"Name this build, and the emulators and LLVM tools that it finds."`
+}
+
+func (*programFlags) Help() string {
+	return `Examples:
+
+	misfold hunt --time 30s
+	misfold hunt --first --opt 'opt-22 -passes=instcombine'
+	misfold check program.ll
+
+Exit status: 0 nothing wrong; 1 something wrong was found; 2 bad usage or input; 3 nothing could be decided.`
 }
 
 // exitStatus is an error that ends a command with no further message.
@@ -35,27 +56,51 @@ const (
 	foundFault     exitStatus = 1
 	badUsage       exitStatus = 2
 	nothingDecided exitStatus = 3
+	interrupted    exitStatus = 130 // as a shell reports Ctrl-C
 )
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
 // Misfold runs a command line and returns its exit status.
 func Misfold(args []string) int {
-	return execute(&commands{}, "misfold", "Hunts miscompiles, in its own compiler or in any opt and llc.", args)
+	if len(args) > 0 && args[0] == "help" {
+		args = append(args[1:], "--help")
+	}
+	return execute(misfoldParser(args), args)
 }
 
 // Reduce runs the command line of `misfold reduce` as a program of its own.
 func Reduce(args []string) int {
-	return execute(&reduceCommand{}, "reduce", "Shrinks a failing file of LLVM IR.", args)
+	return execute(newParser(&struct {
+		reduceCommand
+		Version versionFlag `help:"Name this build, and the emulators and LLVM tools that it finds."`
+	}{}, kong.Name("reduce"), kong.Description("Shrinks a failing file of LLVM IR.")), args)
 }
 
-func execute[Grammar any](grammar *Grammar, name, description string, args []string) int {
+// misfoldParser knows only the command that args start with, if any: reading the flags of all would take a third of the start-up.
+func misfoldParser(args []string) *kong.Kong {
+	known := commands()
+	if i := slices.IndexFunc(known, func(c command) bool { return len(args) > 0 && c.name == args[0] }); i >= 0 {
+		known = known[i : i+1]
+	}
+	options := []kong.Option{kong.Name("misfold"), kong.Description("Hunts miscompiles, in its own compiler or in any opt and llc.")}
+	for _, c := range known {
+		options = append(options, kong.DynamicCommand(c.name, c.summary, "", c.flags))
+	}
+	return newParser(&programFlags{}, options...)
+}
+
+func newParser[Grammar any](grammar *Grammar, options ...kong.Option) *kong.Kong {
+	return kong.Must(grammar, append(options, kong.WithHyphenPrefixedParameters(true),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))...)
+}
+
+func execute(parser *kong.Kong, args []string) int {
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}
 	collectSeldom()
-	parser := kong.Must(grammar, kong.Name(name), kong.Description(description), kong.WithHyphenPrefixedParameters(true),
-		kong.Vars{"version": "misfold " + builtin.Version()}, kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))
+	endOnInterrupt(func() {})
 	command, err := parser.Parse(withDoubleDashes(parser.Model.Node, args))
 	if err != nil {
 		err = fmt.Errorf("%s: %w (see --help)", parser.Model.Name, err)

@@ -26,6 +26,16 @@ type compareCommand struct {
 
 type funcPair struct{ source, target refine.Side }
 
+func (*compareCommand) Help() string {
+	return `Both sides are interpreted on the same inputs. A violation comes with the input that shows it.
+
+Examples:
+
+	misfold compare pair.ll
+	misfold compare program.ll optimised.ll
+	misfold compare --func f --args 'i32 1, i32 poison' program.ll optimised.ll`
+}
+
 func (c *compareCommand) Run() error {
 	if c.Inputs < 1 {
 		return errors.New("--inputs must be at least 1")

@@ -24,6 +24,15 @@ type compileCommand struct {
 	Output  string `short:"o" placeholder:"FILE" help:"Where to write; by default NAME.o, and standard output for a listing."`
 }
 
+func (*compileCommand) Help() string {
+	return `The object links with those of gcc and clang.
+
+Examples:
+
+	misfold compile -O2 program.ll -o program.o
+	misfold compile -O2 --target riscv64 -S program.ll`
+}
+
 func (c *compileCommand) Run() error {
 	m, err := asm.ReadFile(c.File)
 	if err != nil {

@@ -26,7 +26,7 @@ type listed struct {
 }
 
 func (c *listCommand) Run() error {
-	items := c.items()
+	items := listOf(c.What)
 	if c.JSON {
 		return json.NewEncoder(os.Stdout).Encode(items)
 	}
@@ -37,8 +37,8 @@ func (c *listCommand) Run() error {
 	return columns.Flush()
 }
 
-func (c *listCommand) items() (items []listed) {
-	switch c.What {
+func listOf(what string) (items []listed) {
+	switch what {
 	case "passes":
 		for _, p := range opt.Passes() {
 			items = append(items, listed{Name: p.Name, Summary: p.Summary})

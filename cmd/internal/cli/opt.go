@@ -31,6 +31,16 @@ type optCommand struct {
 	BisectLimit   *uint `name:"opt-bisect-limit" placeholder:"N" help:"Allow only the first N rewrites, and name the last of them."`
 }
 
+func (*optCommand) Help() string {
+	return `Flags may be spelled as opt spells them.
+
+Examples:
+
+	misfold opt -O2 -S program.ll
+	misfold opt -passes=sroa,instcombine --print-changed program.ll -o optimised.ll
+	misfold opt -O2 --stats --time-passes program.ll -o /dev/null`
+}
+
 func (c *optCommand) Run() error {
 	pipeline, err := opt.ParsePipeline(fmt.Sprintf("default<O%d>,%s", c.Level, c.Passes))
 	if err != nil {

@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
-	"io"
 	"math"
 	"os"
 	"strings"
@@ -26,6 +24,16 @@ type runCommand struct {
 	Func   string `placeholder:"NAME" help:"Call this function instead of main, and print its result."`
 	Args   string `placeholder:"INPUT" help:"Its input, as in 'i32 1, ptr &1; &1 size=16'."`
 	Trace  bool   `help:"Print each instruction and its value to standard error."`
+}
+
+func (*runCommand) Help() string {
+	return `The program's output and exit status are passed on. Undefined behaviour ends the run with status 1.
+
+Examples:
+
+	misfold run program.ll
+	misfold run --target aarch64 -O2 program.ll
+	misfold run --func f --args 'i32 1, i32 poison' --trace program.ll`
 }
 
 // A run has no limit on time, but these on the depth of calls and on the bytes of its objects and frames.
@@ -80,10 +88,12 @@ func (c *runCommand) entry(m *ir.Module) (f *ir.Func, in interp.Input, err error
 }
 
 func (c *runCommand) interpret(f *ir.Func, in interp.Input) *interp.Outcome {
-	stdout, stderr := bufio.NewWriter(os.Stdout), bufio.NewWriter(os.Stderr)
-	defer func() { _, _ = stdout.Flush(), stderr.Flush() }()
+	stdout, stderr := newProgramOutput(os.Stdout), newProgramOutput(os.Stderr)
+	flush := func() { _, _ = stdout.Flush(), stderr.Flush() }
+	endOnInterrupt(flush)
+	defer flush()
 	options := interp.Options{Mode: interp.Target, Fuel: math.MaxInt64, Depth: runDepth, Memory: runMemory,
-		Stdout: promptly(stdout, isTerminal(os.Stdout)), Stderr: promptly(stderr, true)}
+		Stdout: stdout, Stderr: promptly{stderr}}
 	if c.Trace {
 		texts := map[*ir.Value]string{}
 		options.Hook = func(s interp.Step) {
@@ -119,19 +129,4 @@ func (c *runCommand) conclude(o *interp.Outcome) error {
 		return foundFault
 	}
 	return nothingDecided
-}
-
-// promptly makes a buffered writer pass each write on at once, if asked to.
-func promptly(w *bufio.Writer, asked bool) io.Writer {
-	if asked {
-		return flushing{w}
-	}
-	return w
-}
-
-type flushing struct{ buffer *bufio.Writer }
-
-func (w flushing) Write(data []byte) (int, error) {
-	n, _ := w.buffer.Write(data)
-	return n, w.buffer.Flush()
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"math"
@@ -67,8 +66,9 @@ func (c *runCommand) compile(runner *harness.Runner, target *codegen.Target, f *
 }
 
 func (c *runCommand) emulateMain(code *harness.Code, program *harness.Program) error {
-	stdout := bufio.NewWriter(os.Stdout)
-	status, err := code.Main(program, append([]string{c.File}, c.Argv...), promptly(stdout, isTerminal(os.Stdout)), os.Stderr)
+	stdout := newProgramOutput(os.Stdout)
+	endOnInterrupt(func() { _ = stdout.Flush() })
+	status, err := code.Main(program, append([]string{c.File}, c.Argv...), stdout, os.Stderr)
 	if err := errors.Join(err, stdout.Flush()); err != nil {
 		return err
 	}

@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"runtime"
-	"syscall"
 	"time"
 
 	"misfold/corpus"
@@ -80,11 +78,4 @@ func conclude(summary report.Summary, asJSON bool) error {
 		return nothingDecided
 	}
 	return nil
-}
-
-// interruptible ends at the first Ctrl-C, so that the command can store what it has. A second one kills.
-func interruptible() (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
-	return ctx, stop
 }
