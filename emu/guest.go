@@ -7,14 +7,14 @@ import (
 	"misfold/compiler/object"
 )
 
-// Guest is one machine in one executor. It holds any number of libraries and one program.
+// Guest is one machine in one executor. It holds any number of libraries, and the programs since the last Unload.
 type Guest struct {
 	Machine *Machine
 	Memory  Memory
 
 	executor Executor
 	resident arenas // what the libraries leave free
-	nextCode uint64
+	free     arenas // what the programs leave of that
 	plans    []plan // reused
 }
 
@@ -25,7 +25,7 @@ func NewGuest(executor Executor, m *Machine) (*Guest, error) {
 		return nil, err
 	}
 	installMonitor(memory, m)
-	g := &Guest{Machine: m, Memory: memory, executor: executor, resident: emptyArenas(), nextCode: codeBase}
+	g := &Guest{Machine: m, Memory: memory, executor: executor, resident: emptyArenas(), free: emptyArenas()}
 	return g, g.selfTest()
 }
 
@@ -56,35 +56,46 @@ func (h *selfTestHost) Serve(int) bool                     { h.calls++; return h
 func (h *selfTestHost) Answered(int, []byte)               {}
 func (h *selfTestHost) Ended(_ int, s Stop, _ []byte) bool { h.Stop = s; return false }
 
-// Keep links a library, which stays for good. It replaces the program.
+// Keep links a library, which stays for good. It unloads the programs.
 func (g *Guest) Keep(files ...*object.File) (*Image, error) {
 	g.rewind()
-	free := g.resident
-	image, err := (&linker{machine: g.Machine, memory: g.Memory, free: &free}).link(files)
+	image, err := g.Load(nil, files...)
 	if err == nil {
-		g.resident, g.nextCode = free, free.code.next
+		g.resident = g.free
 	}
 	return image, err
 }
 
-// Load links a program in place of the last one, taking what it lacks from a library, which may be nil.
+// Load links a program beside the others, taking what it lacks from a library, which may be nil.
 func (g *Guest) Load(library *Image, files ...*object.File) (*Image, error) {
-	// New code goes to new addresses, so that no translation goes stale. Starting afresh
-	// now and then also keeps the emulator's memory flat.
-	const codeBeforeRewind = 256 << 10
-	if g.nextCode-g.resident.code.next > codeBeforeRewind {
+	return (&linker{machine: g.Machine, memory: g.Memory, free: &g.free, library: library}).link(files)
+}
+
+// codeBeforeRewind is how much code goes to new addresses, where no translation can be stale, before
+// the emulator starts afresh. That also keeps its memory flat.
+const codeBeforeRewind = 256 << 10
+
+// IsCrowded reports whether the programs take so much room that another might lack it.
+func (g *Guest) IsCrowded() bool {
+	const mostOffsets, mostData = 4 << 10, megabyte // some code reaches its offsets with 16 bits
+	free, resident := &g.free, &g.resident
+	return free.code.next-resident.code.next > codeBeforeRewind || free.offsets.next-resident.offsets.next > mostOffsets ||
+		free.readOnly.next-resident.readOnly.next > mostData || free.data.next-resident.data.next > mostData
+}
+
+// Unload drops the programs.
+func (g *Guest) Unload() {
+	if g.free.code.next-g.resident.code.next > codeBeforeRewind {
 		g.rewind()
 	}
-	free := g.resident
-	free.code.next = g.nextCode
-	image, err := (&linker{machine: g.Machine, memory: g.Memory, free: &free, library: library}).link(files)
-	g.nextCode = free.code.next
-	return image, err
+	code := g.free.code
+	g.free = g.resident
+	g.free.code = code
 }
 
 func (g *Guest) rewind() {
-	if g.nextCode != g.resident.code.next {
+	if g.free.code != g.resident.code {
 		g.executor.Forget(g.Machine)
-		g.nextCode = g.resident.code.next
 	}
+	g.free = g.resident
 }

@@ -71,6 +71,7 @@ func (d *diary) Ended(run int, stop emu.Stop, state []byte) bool {
 
 func play(t *testing.T, g *emu.Guest, file *object.File, runs ...emu.Run) *diary {
 	t.Helper()
+	g.Unload()
 	image, err := g.Load(nil, file)
 	if err != nil || len(image.Gaps) > 0 {
 		t.Fatal(err, image)

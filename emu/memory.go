@@ -51,18 +51,19 @@ func (r Region) Protection() uint64 {
 }
 
 // Regions lists what an executor maps, the monitor first. Nothing else may be accessible.
-func Regions() [6]Region {
-	region := func(start, end uint64, access elf.ProgFlag) Region {
-		return Region{Span{start, end - start}, elf.PF_R | access}
-	}
-	return [...]Region{
-		region(MonitorBase, codeBase, elf.PF_X),
-		region(codeBase, junkBase-megabyte, elf.PF_X),
-		region(junkBase, controlBase-megabyte, 0),
-		region(controlBase, dataBase-megabyte, elf.PF_W),
-		region(dataBase, HeapEnd, elf.PF_W),
-		region(stackBase, stackEnd, elf.PF_W),
-	}
+func Regions() [6]Region { return regions }
+
+var regions = [...]Region{
+	region(MonitorBase, codeBase, elf.PF_X),
+	region(codeBase, junkBase-megabyte, elf.PF_X),
+	region(junkBase, controlBase-megabyte, 0),
+	region(controlBase, dataBase-megabyte, elf.PF_W),
+	region(dataBase, HeapEnd, elf.PF_W),
+	region(stackBase, stackEnd, elf.PF_W),
+}
+
+func region(start, end uint64, access elf.ProgFlag) Region {
+	return Region{Span{start, end - start}, elf.PF_R | access}
 }
 
 // Memory is a guest's whole address space, from MonitorBase on.
@@ -75,7 +76,7 @@ func (m Memory) from(address uint64) []byte { return m[address-MonitorBase:] }
 
 // Accessible is the bytes of a span, if the guest has the given access to all of them.
 func (m Memory) Accessible(s Span, access elf.ProgFlag) ([]byte, bool) {
-	for _, region := range Regions() {
+	for _, region := range &regions {
 		if region.Holds(s) && region.Access&access == access {
 			return m.At(s), true
 		}

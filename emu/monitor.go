@@ -9,8 +9,8 @@ import (
 // The monitor is the guest's side of an executor, written once per instruction set in monitor/*.s.
 // At ResumeAddress it fills the caller-saved registers with junk. Then, if the guest is in a call
 // of the host, it returns to the guest. If not, it fills the callee-saved registers too, calls the
-// entry, and stores them for checking. Either way it comes to PauseAddress, with the reason in the
-// state word.
+// entry with MailboxAddress, and stores them for checking. Either way it comes to PauseAddress, with
+// the reason in the state word.
 //
 // A bare CPU stops there. Under an operating system the monitor goes on to make the system calls
 // listed from ExchangeAddress to TableEnd, and resumes; StartAddress does the same from SetupAddress.

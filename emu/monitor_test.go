@@ -42,7 +42,7 @@ func assembleMonitor(t *testing.T, m *Machine) []byte {
 		"SELF_TEST": selfTestAddress - MonitorBase, "RESUME": ResumeAddress - MonitorBase,
 		"SETUP": SetupAddress, "EXCHANGE": ExchangeAddress, "TABLE_END": TableEnd,
 		"STATE": stateAddress, "ENTRY": entryAddress, "SAVED": savedAddress, "JUNK": junkBase, "SCRATCH": scratchJunk,
-		"GLOBAL_POINTER": globalPointer, "WORD": m.PointerSize(),
+		"MAILBOX": MailboxAddress, "GLOBAL_POINTER": globalPointer, "WORD": m.PointerSize(),
 	} {
 		args = append(args, fmt.Sprintf("--defsym=%s=%d", name, value))
 	}

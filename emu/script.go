@@ -114,7 +114,7 @@ func (s *script) scatter(spans []Span, data []byte) {
 }
 
 // gather adds steps that copy the spans, end to end, to the place that it returns.
-func (s *script) gather(spans []Span) Span {
+func (s *script) gather(spans ...Span) Span {
 	all := s.reserve(totalSize(spans))
 	to := all.Address
 	for _, span := range spans {

@@ -171,9 +171,10 @@ func (b *bench) judge(t *testing.T, f *ir.Func, numInputs int, how string, build
 	if err != nil {
 		t.Fatal(err)
 	}
-	switch report, err := b.runner.Load(b.emulated, build(m)...).Check(program, "", inputs, sources); {
-	case err != nil:
-		t.Errorf("@%s: %v", f.Name, err)
+	task := harness.Task{Code: b.runner.Load(b.emulated, build(m)...), Program: program, Inputs: inputs, Sources: sources}
+	switch report := b.runner.Check(task)[0]; {
+	case report.Err != nil:
+		t.Errorf("@%s: %v", f.Name, report.Err)
 	case report.Failure != nil:
 		t.Errorf("@%s %s on %v: %+v", f.Name, how, inputs[report.Failure.Input], report.Failure.Mismatch)
 	case report.Decided == 0:

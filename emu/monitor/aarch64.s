@@ -67,6 +67,7 @@ resume:
 	ldr x17, [x16]
 	mov sp, x17
 	each_saved ldr
+	address x0, MAILBOX
 	address x17, ENTRY
 	ldr x17, [x17]
 	blr x17

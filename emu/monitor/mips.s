@@ -70,6 +70,7 @@ resume:
 1:	li $25, JUNK
 	each_saved load, ldc1
 	li $gp, GLOBAL_POINTER
+	li $4, MAILBOX
 	li $25, ENTRY
 	load $25, 0($25)
 	jalr $25

@@ -95,6 +95,7 @@ resume:
 	lwz 0, 16(12)
 	mtcr 0
 	address 2, GLOBAL_POINTER
+	address 3, MAILBOX
 	address 12, ENTRY
 	load 12, 0(12)
 	mtctr 12

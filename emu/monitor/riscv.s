@@ -57,6 +57,7 @@ resume:
 
 1:	li t0, JUNK
 	each_saved load, fld
+	li a0, MAILBOX
 	li t0, ENTRY
 	load t0, 0(t0)
 	jalr t0

@@ -55,6 +55,7 @@ resume:
 
 	lgfi %r1, JUNK
 	each_saved lg, ld
+	lgfi %r2, MAILBOX
 	lgfi %r1, ENTRY
 	lg %r1, 0(%r1)
 	basr %r14, %r1

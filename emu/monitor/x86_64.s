@@ -54,6 +54,7 @@ resume:
 	mov \r, [JUNK+at]
 	.set at, at+16
 	.endr
+	mov edi, MAILBOX
 	call [ENTRY]
 	.set at, 0
 	.irp r, rsp,rbx,rbp,r12,r13,r14,r15

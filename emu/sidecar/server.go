@@ -3,7 +3,6 @@ package sidecar
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 
 	"misfold/emu"
@@ -47,17 +46,15 @@ func Serve(args []string, open Opener) error {
 	if len(args) != 1 || args[0] != serveFlag {
 		return errors.New("this program runs machine code for misfold, which starts it when needed")
 	}
-	requests, replies := os.NewFile(child.RequestFD, "requests"), os.NewFile(child.ReplyFD, "replies")
+	requests, replies := child.PipeOf(os.NewFile(child.RequestFD, "requests")), child.PipeOf(os.NewFile(child.ReplyFD, "replies"))
 	s := server{open: open, memories: child.Inherited(), machines: emu.Machines()}
 	s.engines = make([]Engine, len(s.machines))
 	reply, request := []byte(greeting()), make([]byte, requestSize)
 	for {
-		if _, err := replies.Write(reply[:min(len(reply), longestReply)]); err != nil {
+		if err := replies.Send(reply[:min(len(reply), longestReply)]); err != nil {
 			return err
 		}
-		if _, err := io.ReadFull(requests, request); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
+		if n, err := requests.Receive(request); n != requestSize {
 			return err
 		}
 		stop, err := s.play(int(request[0]), request[1] == freshEngine)

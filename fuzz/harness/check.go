@@ -14,6 +14,7 @@ type Report struct {
 	Decided int      // inputs on which it ran and was judged
 	Reason  string   // why the first of the others was not
 	Failure *Failure // on the first input that shows one
+	Err     error    // why it did not run; see Runner
 
 	died bool // the emulator did
 }
@@ -26,58 +27,76 @@ type Failure struct {
 	Executors []string // that saw it
 }
 
-// Check runs a program and compares each outcome with the source's. The prefix is the one given to Import,
-// or empty. If Unicorn shows a failure or dies, qemu has the last word where it is installed.
-func (c *Code) Check(p *Program, prefix string, inputs []interp.Input, sources []*interp.Outcome) (Report, error) {
-	executors, err := c.runner.executors(c.target, p)
-	if err != nil {
-		return Report{}, err
+// Task is a program to run on some inputs.
+type Task struct {
+	Code    *Code
+	Program *Program
+	Prefix  string // the one given to Import, or empty
+	Inputs  []interp.Input
+	Sources []*interp.Outcome // of the source, for Inputs
+}
+
+// Check runs programs and compares each outcome with the source's. If Unicorn shows a failure or dies,
+// qemu has the last word where it is installed. Many tasks at once cost less than each by itself.
+func (r *Runner) Check(tasks ...Task) []Report {
+	attempts := make([]attempt, len(tasks))
+	for i, task := range tasks {
+		r.begin(&attempts[i], task)
 	}
-	first, err := c.checkOn(executors[0], p, prefix, inputs, sources)
-	if err != nil || first.Failure == nil && !first.died || len(executors) == 1 {
-		return first, err
-	}
-	if failure := first.Failure; failure != nil {
-		// One input is enough, and each crash costs qemu a new process.
-		i := failure.Input
-		if again, err := c.checkOn(executors[1], p, prefix, inputs[i:i+1], sources[i:i+1]); err == nil && again.Failure != nil {
-			failure.Executors = executors
-			return first, nil
+	r.finish()
+	reports := make([]Report, len(tasks))
+	for i := range attempts {
+		a := &attempts[i]
+		if reports[i] = a.judge(); len(a.executors) > 1 && (reports[i].Failure != nil || reports[i].died) {
+			reports[i] = r.confirm(a.Task, a.executors, reports[i])
 		}
 	}
-	second, err := c.checkOn(executors[1], p, prefix, inputs, sources)
+	return reports
+}
+
+// confirm asks the second executor about what the first has shown.
+func (r *Runner) confirm(task Task, executors []string, first Report) Report {
+	if failure := first.Failure; failure != nil {
+		// One input is enough, and each crash costs qemu a new process.
+		i, one := failure.Input, task
+		one.Inputs, one.Sources = task.Inputs[i:i+1], task.Sources[i:i+1]
+		if r.checkOn(executors[1], one).Failure != nil {
+			failure.Executors = executors
+			return first
+		}
+	}
+	second := r.checkOn(executors[1], task)
 	var unsupported *emu.UnsupportedError
 	switch {
-	case errors.As(err, &unsupported):
-		return first, nil
-	case err != nil:
-		return Report{}, err
+	case errors.As(second.Err, &unsupported):
+		return first
 	case second.Failure != nil && !first.died:
-		second = Report{Reason: "the executors disagree"}
+		return Report{Reason: "the executors disagree"}
 	case second.died && first.Failure != nil:
-		second = Report{Reason: "qemu died on code that fails in Unicorn"}
+		return Report{Reason: "qemu died on code that fails in Unicorn"}
 	}
-	return second, nil
+	return second
 }
 
-func (c *Code) checkOn(executor string, p *Program, prefix string, inputs []interp.Input, sources []*interp.Outcome) (Report, error) {
-	outcomes, err := c.runOn(executor, p, prefix, inputs, sources)
-	report := judge(sources, outcomes)
-	if report.Failure != nil {
-		report.Failure.Executors = []string{executor}
-	}
-	return report, err
+func (r *Runner) checkOn(executor string, task Task) Report {
+	a := attempt{Task: task, executors: []string{executor}}
+	a.err = r.enqueue(&a)
+	r.finish()
+	return a.judge()
 }
 
-func judge(sources, outcomes []*interp.Outcome) (r Report) {
-	for i, outcome := range outcomes {
+func (a *attempt) judge() (r Report) {
+	if a.err != nil {
+		return Report{Err: a.err}
+	}
+	for i, outcome := range a.outcomes {
 		if outcome.Ending >= interp.Inconclusive {
 			r.Reason, r.died = cmp.Or(r.Reason, outcome.Reason), r.died || outcome.Reason == emulatorDied
 			continue
 		}
 		r.Decided++
-		if mismatch := refine.Compare(sources[i], outcome); mismatch != nil && r.Failure == nil {
-			r.Failure = &Failure{Input: i, Outcome: outcome, Mismatch: mismatch}
+		if mismatch := refine.Compare(a.Sources[i], outcome); mismatch != nil && r.Failure == nil {
+			r.Failure = &Failure{Input: i, Outcome: outcome, Mismatch: mismatch, Executors: a.executors[:1]}
 		}
 	}
 	return r
@@ -86,22 +105,9 @@ func judge(sources, outcomes []*interp.Outcome) (r Report) {
 // Run gives the outcome of a program on each input, from the fastest executor that can be trusted with it.
 // Functions without a body behave as they did in the source's outcome for that input. An input that
 // is not plain, or on which the source is not defined, gives an inconclusive outcome.
-func (c *Code) Run(p *Program, prefix string, inputs []interp.Input, sources []*interp.Outcome) ([]*interp.Outcome, error) {
-	executors, err := c.runner.executors(c.target, p)
-	if err != nil {
-		return nil, err
-	}
-	return c.runOn(executors[0], p, prefix, inputs, sources)
-}
-
-func (c *Code) runOn(executor string, p *Program, prefix string, inputs []interp.Input, sources []*interp.Outcome) ([]*interp.Outcome, error) {
-	g, err := c.link(executor)
-	if err != nil {
-		return nil, err
-	}
-	process, err := c.find(g, p, prefix)
-	if err != nil {
-		return nil, err
-	}
-	return process.run(inputs, sources)
+func (t Task) Run() ([]*interp.Outcome, error) {
+	var a attempt
+	t.Code.runner.begin(&a, t)
+	t.Code.runner.finish()
+	return a.outcomes, a.err
 }

@@ -103,9 +103,9 @@ func (b *bench) expectAgreement(code *Code, p *Program, prefix string, f *ir.Fun
 	b.Helper()
 	inputs, sources := interpret(f, 16)
 	defined := len(slices.DeleteFunc(slices.Clone(sources), func(o *interp.Outcome) bool { return !o.Ending.IsDefined() }))
-	switch report, err := code.Check(p, prefix, inputs, sources); {
-	case err != nil:
-		b.Errorf("@%s: %v", f.Name, err)
+	switch report := b.runner.Check(Task{code, p, prefix, inputs, sources})[0]; {
+	case report.Err != nil:
+		b.Errorf("@%s: %v", f.Name, report.Err)
 	case report.Failure != nil:
 		b.Errorf("@%s on %v: %+v: %s", f.Name, inputs[report.Failure.Input], report.Failure.Mismatch, report.Failure.Outcome.Detail)
 	case report.Decided < max(defined, 1):
@@ -192,8 +192,16 @@ define i32 @f(ptr noundef align 4 dereferenceable(4) %%p) {
 	} {
 		inputs, sources := interpret(b.parse(fmt.Sprintf(frame, c.right)).Func("f"), 4)
 		m, p := b.wrap(b.parse(fmt.Sprintf(frame, c.wrong)).Func("f"))
-		if report, err := b.load(m).Check(p, "", inputs, sources); err != nil || report.Failure == nil {
-			t.Errorf("%s: got %+v, %v", name, report, err)
+		right, q := b.wrap(b.parse(fmt.Sprintf(frame, c.right)).Func("f"))
+		innocent := Task{b.load(right), q, "", inputs, sources}
+		reports := b.runner.Check(innocent, Task{b.load(m), p, "", inputs, sources}, innocent)
+		if reports[1].Failure == nil {
+			t.Errorf("%s: got %+v", name, reports[1])
+		}
+		for _, report := range []Report{reports[0], reports[2]} {
+			if report.Failure != nil || report.Decided == 0 {
+				t.Errorf("%s: a program that runs beside it gives %+v", name, report)
+			}
 		}
 	}
 }
@@ -209,7 +217,7 @@ define fp128 @bad(fp128 %x) { %r = fadd fp128 %x, %x  ret fp128 %r }`), b.parse(
 	Import(batch, bad, "11")
 	code := b.load(batch)
 	b.expectAgreement(code, goodProgram, "1", m.Func("good"))
-	if _, err := code.Run(badProgram, "11", nil, nil); err == nil || err.Error() != "missing symbol __addtf3" {
+	if _, err := (Task{code, badProgram, "11", nil, nil}).Run(); err == nil || err.Error() != "missing symbol __addtf3" {
 		t.Errorf("got %v", err)
 	}
 }
@@ -219,8 +227,8 @@ func TestACallThroughAnArgumentDecidesNothing(t *testing.T) {
 	f := b.parse("define void @f(ptr %callee) { call void %callee()  ret void }").Func("f")
 	m, p := b.wrap(f)
 	inputs, sources := interpret(f, 8)
-	if report, err := b.load(m).Check(p, "", inputs, sources); err != nil || report.Decided > 0 {
-		t.Errorf("got %+v, %v", report, err)
+	if report := b.runner.Check(Task{b.load(m), p, "", inputs, sources})[0]; report.Err != nil || report.Decided > 0 {
+		t.Errorf("got %+v", report)
 	}
 }
 
@@ -335,7 +343,7 @@ func BenchmarkLinkAndRun(t *testing.B) {
 			file := must(b.compile(m, "-O2"))
 			t.ReportAllocs()
 			for t.Loop() {
-				must(b.runner.Load(b.target, file).Run(p, "", inputs, sources))
+				must(Task{b.runner.Load(b.target, file), p, "", inputs, sources}.Run())
 			}
 		})
 	}

@@ -10,7 +10,10 @@ import (
 	"misfold/interp/libc"
 )
 
-var voidSignature = ir.Signature(ir.Void, nil, false)
+var (
+	voidSignature    = ir.Signature(ir.Void, nil, false)
+	wrapperSignature = ir.Signature(ir.Void, []*ir.Type{ir.Ptr}, false) // it is given the mailbox
+)
 
 // slot is the place of a value in the mailbox.
 type slot struct {

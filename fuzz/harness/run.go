@@ -2,6 +2,7 @@ package harness
 
 import (
 	"bytes"
+	"debug/elf"
 	"errors"
 	"slices"
 	"time"
@@ -34,9 +35,12 @@ type trial struct {
 // batch is the host's side of one job.
 type batch struct {
 	*process
-	state  []emu.Span // the mailbox, the buffers, then the variables
-	trials []trial
-	again  []trial // those that a foreseen answer misled
+	attempt *attempt
+	job     emu.Job
+	state   []emu.Span // the mailbox, the buffers, then the variables
+	initial []byte     // what they hold before an input is put in
+	trials  []trial
+	again   []trial // those that a foreseen answer misled
 }
 
 const (
@@ -45,24 +49,18 @@ const (
 	firstVariableSpan
 )
 
-func (p *process) run(inputs []interp.Input, sources []*interp.Outcome) ([]*interp.Outcome, error) {
-	outcomes := make([]*interp.Outcome, len(inputs))
-	trials := make([]trial, 0, len(inputs))
-	for i, input := range inputs {
-		if why := p.obstacle(input, sources[i]); why != "" {
-			outcomes[i] = &interp.Outcome{Ending: interp.Inconclusive, Reason: why}
+// trialsOf settles the outcomes of the inputs that cannot run, and lists the others.
+func (p *process) trialsOf(a *attempt) []trial {
+	a.outcomes = make([]*interp.Outcome, len(a.Inputs))
+	trials := make([]trial, 0, len(a.Inputs))
+	for i, input := range a.Inputs {
+		if why := p.obstacle(input, a.Sources[i]); why != "" {
+			a.outcomes[i] = &interp.Outcome{Ending: interp.Inconclusive, Reason: why}
 		} else {
-			trials = append(trials, trial{input: input, source: sources[i], outcome: &outcomes[i]})
+			trials = append(trials, trial{input: input, source: a.Sources[i], outcome: &a.outcomes[i]})
 		}
 	}
-	for foresee := true; len(trials) > 0; foresee = false {
-		b := batch{process: p, trials: trials}
-		if err := b.run(foresee); err != nil {
-			return nil, err
-		}
-		trials = b.again
-	}
-	return outcomes, nil
+	return trials
 }
 
 func (p *process) obstacle(input interp.Input, source *interp.Outcome) string {
@@ -118,36 +116,39 @@ func (b *batch) cpuLimit() time.Duration {
 	return 500*time.Millisecond + time.Duration(steps)*20*time.Microsecond + time.Duration(b.needs.size)*500*time.Microsecond
 }
 
-func (b *batch) run(foresee bool) error {
-	b.state = []emu.Span{{Address: emu.MailboxAddress, Size: b.mailboxSize}, {Address: emu.HeapBase}}
+// prepare makes the job.
+func (b *batch) prepare(foresee bool) error {
+	b.state = append(make([]emu.Span, 0, firstVariableSpan+len(b.globals)),
+		emu.Span{Address: emu.MailboxAddress, Size: b.mailboxSize}, emu.Span{Address: emu.HeapBase})
 	for i := range b.trials {
 		b.state[bufferSpan].Size = max(b.state[bufferSpan].Size, buffersEnd(b.trials[i].input)-emu.HeapBase)
 	}
-	initial := make([]byte, b.state[mailboxSpan].Size+b.state[bufferSpan].Size)
-	fillWithJunk(initial)
-	variablesStart := len(initial)
+	b.initial = make([]byte, b.variablesStart())
+	fillWithJunk(b.initial)
 	for i, g := range b.globals {
 		if !g.writable {
 			continue
 		}
-		contents, err := accessible(b.guest.Memory, b.addresses[i], g.size, 0)
+		contents, err := accessible(b.guest.Memory, b.addresses[i], g.size, elf.PF_W)
 		if err != nil {
 			return emu.Unsupported("variable %s is not where it should be", g.name)
 		}
-		b.state, initial = append(b.state, emu.Span{Address: b.addresses[i], Size: g.size}), append(initial, contents...)
+		b.state, b.initial = append(b.state, emu.Span{Address: b.addresses[i], Size: g.size}), append(b.initial, contents...)
 	}
-	defer b.restore(initial[variablesStart:])
-
-	runs := make([]emu.Run, len(b.trials))
+	b.job = emu.Job{Image: b.image, Entry: b.wrapper, State: b.state, Runs: make([]emu.Run, len(b.trials)), Limit: b.cpuLimit(), Host: b}
 	for i := range b.trials {
-		runs[i] = b.prepare(&b.trials[i], bytes.Clone(initial), foresee)
+		b.job.Runs[i] = b.prepareRun(&b.trials[i], bytes.Clone(b.initial), foresee)
 	}
 	b.resetHeap()
-	return b.guest.Run(&emu.Job{Image: b.image, Entry: b.wrapper, State: b.state, Runs: runs, Limit: b.cpuLimit(), Host: b})
+	return nil
 }
 
+// variablesStart is where the variables lie in a copy of the state.
+func (b *batch) variablesStart() uint64 { return b.state[mailboxSpan].Size + b.state[bufferSpan].Size }
+
 // restore puts the variables back, for the next job on the same linked code.
-func (b *batch) restore(initial []byte) {
+func (b *batch) restore() {
+	initial := b.initial[b.variablesStart():]
 	for _, span := range b.state[firstVariableSpan:] {
 		initial = initial[copy(b.guest.Memory.At(span), initial):]
 	}
@@ -155,7 +156,7 @@ func (b *batch) restore(initial []byte) {
 
 func (b *batch) resetHeap() { b.heap = heap{next: b.state[bufferSpan].End()} }
 
-func (b *batch) prepare(t *trial, state []byte, foresee bool) emu.Run {
+func (b *batch) prepareRun(t *trial, state []byte, foresee bool) emu.Run {
 	addressOf := func(buffer int) uint64 { return bufferAddress(t.input, buffer) }
 	for i, s := range b.entry.args {
 		copy(s.in(state), t.input.Args[i].Relocate(addressOf).Bytes(b.layout))

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"misfold/compiler/object"
@@ -20,20 +21,18 @@ type Runner struct {
 
 	unicorn sidecar.Executor
 	qemu    qemu.Executor
-	guests  map[guestKey]*guest
-}
-
-type guestKey struct {
-	executor string
-	machine  *emu.Machine
+	guests  []*guest
 }
 
 // guest is an emu.Guest, with what is loaded in it.
 type guest struct {
 	*emu.Guest
+	queue
+	executor  string
+	machine   *emu.Machine
 	err       error // why there is none
 	libraries map[*Target]library
-	code      *Code
+	code      *Code // the last to be loaded
 	image     *emu.Image
 }
 
@@ -44,21 +43,17 @@ func (r *Runner) Close() error {
 }
 
 func (r *Runner) guest(executor string, m *emu.Machine) (*guest, error) {
-	key := guestKey{executor, m}
-	g := r.guests[key]
-	if g == nil {
+	i := slices.IndexFunc(r.guests, func(g *guest) bool { return g.executor == executor && g.machine == m })
+	if i < 0 {
 		var e emu.Executor = &r.unicorn
 		if executor == emu.Qemu {
 			e = &r.qemu
 		}
-		g = &guest{libraries: map[*Target]library{}}
+		g := &guest{executor: executor, machine: m, libraries: map[*Target]library{}}
 		g.Guest, g.err = emu.NewGuest(e, m)
-		if r.guests == nil {
-			r.guests = map[guestKey]*guest{}
-		}
-		r.guests[key] = g
+		i, r.guests = len(r.guests), append(r.guests, g)
 	}
-	return g, g.err
+	return r.guests[i], r.guests[i].err
 }
 
 // executors lists those that may run a program, the fastest first.
@@ -78,7 +73,7 @@ func (r *Runner) executors(t *Target, p *Program) ([]string, error) {
 }
 
 // Code is the objects that came from one wrapped module or one batch. It is linked when a program of it
-// first runs, and stays linked until other code runs on the same machine.
+// first runs, and stays linked until other code is on the same machine.
 type Code struct {
 	runner *Runner
 	target *Target
@@ -99,7 +94,10 @@ func (c *Code) link(executor string) (*guest, error) {
 			return nil, err
 		}
 	}
-	g.code = nil
+	if g.code = nil; len(g.batches) == 0 || g.IsCrowded() {
+		g.flush()
+		g.Unload()
+	}
 	if g.image, err = g.Load(runtime.image, c.files...); err != nil {
 		return nil, err
 	}

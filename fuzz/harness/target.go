@@ -61,6 +61,7 @@ func (t *Target) libraryIn(g *guest) (library, error) {
 	if known, ok := g.libraries[t]; ok {
 		return known, nil
 	}
+	g.flush()
 	g.code = nil
 	image, err := t.install(g.Guest)
 	var unsupported *emu.UnsupportedError

@@ -25,7 +25,7 @@ const (
 	beforeRun  moment = iota // the copy is what the run starts from
 	duringCall               // the guest is waiting, and there is no copy
 	afterCall
-	afterRun // memory outside the copy is the heap, which no later run has touched yet
+	afterRun // memory outside the copy is constant
 )
 
 var errNotCopied = errors.New("the memory is not in the copy")

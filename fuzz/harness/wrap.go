@@ -176,7 +176,7 @@ func makeLinkable(g *ir.Global) {
 
 // addWrapper defines a function that calls each of the given ones, of which only the entry has arguments and a result.
 func (w *wrapping) addWrapper(calls []*ir.Func, entry int) *ir.Func {
-	wrapper := w.module.NewFunc(wrapperName, voidSignature)
+	wrapper := w.module.NewFunc(wrapperName, wrapperSignature)
 	wrapper.Attrs.Func = append(slices.Clip(w.features), ir.Attr{Name: ir.NoUnwind})
 	b := ir.AtEnd(wrapper.NewBlock(""))
 	w.program.entry = w.frameOf(calls[entry].ValueType)
@@ -187,7 +187,8 @@ func (w *wrapping) addWrapper(calls []*ir.Func, entry int) *ir.Func {
 		}
 		args := make([]*ir.Value, len(f.Params))
 		for j, slot := range w.program.entry.args {
-			args[j] = w.load(b, slot)
+			// A base in a register makes for half the code of a symbol, on most machines.
+			args[j] = b.Load(slot.t, b.Offset(wrapper.Params[0], int64(slot.offset)), slot.align)
 		}
 		call := b.Call(f, args...)
 		if attrs := abiAttrs(f.Attrs, ir.AttrList{}, len(args)); attrs.Ret != nil || attrs.Params != nil {

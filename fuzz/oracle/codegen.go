@@ -36,21 +36,28 @@ func (o *Oracle) checkCodegen(ctx context.Context, plan Plan, target *Target, va
 			return err
 		}
 	}
+	var compiled []*variant
+	var tasks []harness.Task
 	var loaded *object.File
 	var code *harness.Code
-	for i, compiled := range plan.CodeGenerator.Compile(ctx, modules, target, plan.Limit) {
-		err := compiled.Err
-		if err == nil {
-			if compiled.Object != loaded {
-				loaded, code = compiled.Object, o.runner.Load(target.Run, append([]*object.File{compiled.Object}, compiled.Beside...)...)
-			}
-			ready[i].result.Rewrites = append(ready[i].result.Rewrites, compiled.Rewrites)
-			err = ready[i].run(plan, code, compiled.Prefix)
-		}
-		if err != nil {
-			if err := ready[i].settle(plan, err); err != nil {
+	for i, c := range plan.CodeGenerator.Compile(ctx, modules, target, plan.Limit) {
+		w := ready[i]
+		if c.Err != nil {
+			if err := w.settle(plan, c.Err); err != nil {
 				return err
 			}
+			continue
+		}
+		if c.Object != loaded {
+			loaded, code = c.Object, o.runner.Load(target.Run, append([]*object.File{c.Object}, c.Beside...)...)
+		}
+		w.result.Rewrites = append(w.result.Rewrites, c.Rewrites)
+		compiled = append(compiled, w.variant)
+		tasks = append(tasks, harness.Task{Code: code, Program: w.program, Prefix: c.Prefix, Inputs: w.Inputs, Sources: w.outcomes})
+	}
+	for i, report := range o.runner.Check(tasks...) {
+		if err := compiled[i].note(plan, report); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -88,20 +95,20 @@ func (v *variant) whyUndefined() Result {
 	return Result{Verdict: Inconclusive, Reason: "the source always ends in: " + v.outcomes[0].Ending.String()}
 }
 
-func (w wrapped) run(plan Plan, code *harness.Code, prefix string) error {
-	report, err := code.Check(w.program, prefix, w.Inputs, w.outcomes)
+// note records what came of running the compiled code, and gives back an error that ends the run.
+func (v *variant) note(plan Plan, report harness.Report) error {
 	ran := []string{plan.Targets[0].Name}
 	switch failure := report.Failure; {
-	case err != nil:
-		return err
+	case report.Err != nil:
+		return v.settle(plan, report.Err)
 	case failure != nil:
-		w.result.Merge(Result{Targets: ran})
-		w.fail(&Failure{Kind: Miscompile, Plan: plan, Mismatch: failure.Mismatch, Executors: failure.Executors,
-			Program: w.witnessed(w.Inputs[failure.Input])})
+		v.result.Merge(Result{Targets: ran})
+		v.fail(&Failure{Kind: Miscompile, Plan: plan, Mismatch: failure.Mismatch, Executors: failure.Executors,
+			Program: v.witnessed(v.Inputs[failure.Input])})
 	case report.Decided > 0:
-		w.result.Merge(Result{Verdict: OK, Targets: ran})
+		v.result.Merge(Result{Verdict: OK, Targets: ran})
 	default:
-		w.result.Merge(Result{Verdict: Inconclusive, Reason: report.Reason})
+		v.result.Merge(Result{Verdict: Inconclusive, Reason: report.Reason})
 	}
 	return nil
 }

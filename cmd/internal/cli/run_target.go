@@ -82,7 +82,7 @@ func (c *runCommand) emulateCall(code *harness.Code, program *harness.Program, f
 	if !source.Ending.IsDefined() {
 		return c.conclude(source)
 	}
-	outcomes, err := code.Run(program, "", []interp.Input{in}, []*interp.Outcome{source})
+	outcomes, err := harness.Task{Code: code, Program: program, Inputs: []interp.Input{in}, Sources: []*interp.Outcome{source}}.Run()
 	if err != nil {
 		return err
 	}

@@ -11,8 +11,6 @@ import (
 	"syscall"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"misfold/emu"
 )
 
@@ -27,8 +25,7 @@ const (
 // Process is a running emulator.
 type Process struct {
 	command           *exec.Cmd
-	requests, replies *os.File
-	replyFD           int
+	requests, replies Pipe
 	complaint         firstLine
 }
 
@@ -42,7 +39,7 @@ func Start(command *exec.Cmd, memory *Memories) (*Process, error) {
 	if err != nil {
 		return nil, errors.Join(err, theirRequests.Close(), requests.Close())
 	}
-	p := &Process{command: command, requests: requests, replies: replies, replyFD: int(replies.Fd())}
+	p := &Process{command: command, requests: PipeOf(requests), replies: PipeOf(replies)}
 	command.ExtraFiles = append([]*os.File{memory.file, theirRequests, theirReplies}, command.ExtraFiles...)
 	command.Stderr = &p.complaint
 	err = errors.Join(startTied(command), theirRequests.Close(), theirReplies.Close())
@@ -68,13 +65,13 @@ func StopFor(err error) emu.Stop {
 func (p *Process) Exchange(request, buffer []byte, limit time.Duration, memory emu.Memory) ([]byte, error) {
 	if len(request) > 0 {
 		// If this fails the child is dead, which reading finds out.
-		_, _ = p.requests.Write(request)
+		_ = p.requests.Send(request)
 	}
 	if err := p.await(limit, memory); err != nil {
 		p.Kill()
 		return nil, err
 	}
-	n, err := unix.Read(p.replyFD, buffer)
+	n, err := p.replies.take(buffer)
 	if err != nil || n == 0 {
 		p.reap()
 		return nil, fmt.Errorf("the emulator died (%v)%s", p.command.ProcessState, p.complaint.quoted())
@@ -91,7 +88,7 @@ func (p *Process) await(limit time.Duration, memory emu.Memory) error {
 	)
 	cursor := -1
 	var since, used, asleep time.Duration
-	for !readable(p.replyFD, patience) {
+	for !readable(p.replies.fd, patience) {
 		if now := cpuTime(p.command.Process.Pid); now != used {
 			used, asleep = now, 0
 		} else if asleep += patience; asleep > longestSleep {
@@ -122,7 +119,7 @@ func (p *Process) Kill() {
 
 func (p *Process) reap() {
 	// The status is in ProcessState, and closing a pipe loses nothing.
-	_ = errors.Join(p.requests.Close(), p.command.Wait(), p.replies.Close())
+	_ = errors.Join(p.requests.file.Close(), p.command.Wait(), p.replies.file.Close())
 }
 
 // firstLine keeps the start of what is written to it.

@@ -30,8 +30,18 @@ func startTied(command *exec.Cmd) error {
 	return nil
 }
 
-// readable waits without telling Go's scheduler. The child works in this goroutine's stead,
-// so there is no core to give away, and handing one over costs more than most exchanges.
+func rawRead(fd int, buffer []byte) (int, error) { return transfer(unix.SYS_READ, fd, buffer) }
+func rawWrite(fd int, data []byte) (int, error)  { return transfer(unix.SYS_WRITE, fd, data) }
+
+func transfer(call uintptr, fd int, data []byte) (int, error) {
+	n, _, errno := unix.RawSyscall(call, uintptr(fd), uintptr(unsafe.Pointer(unsafe.SliceData(data))), uintptr(len(data)))
+	if errno != 0 {
+		return 0, errno
+	}
+	return int(n), nil
+}
+
+// readable waits until there is something to read, the time is up or a signal comes.
 func readable(fd int, timeout time.Duration) bool {
 	poll := unix.PollFd{Fd: int32(fd), Events: unix.POLLIN}
 	left := unix.NsecToTimespec(timeout.Nanoseconds())

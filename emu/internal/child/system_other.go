@@ -14,6 +14,8 @@ var errNeedsLinux = errors.New("emulation needs Linux; with --targets none, misf
 // AnonymousFile makes a file in memory.
 func AnonymousFile() (*os.File, error) { return nil, errNeedsLinux }
 
-func startTied(*exec.Cmd) error        { return errNeedsLinux }
-func readable(int, time.Duration) bool { return true }
-func cpuTime(int) time.Duration        { return 0 }
+func startTied(*exec.Cmd) error         { return errNeedsLinux }
+func rawRead(int, []byte) (int, error)  { return 0, errNeedsLinux }
+func rawWrite(int, []byte) (int, error) { return 0, errNeedsLinux }
+func readable(int, time.Duration) bool  { return true }
+func cpuTime(int) time.Duration         { return 0 }
