@@ -88,7 +88,7 @@ func (c *coordinator) resume() (err error) {
 func (c *coordinator) coordinate(ctx context.Context, stop func()) (err error) {
 	crew := c.Crew
 	if crew == nil {
-		crew = goroutines{c.Options}
+		crew = Team{c.Workers, func() Runner { return NewWorker(c.Subject) }}
 	}
 	// With room in both channels, no worker waits while the coordinator writes.
 	jobs, deliveries, home := make(chan Job, 1), make(chan Delivery, c.Workers), make(chan error, 1)

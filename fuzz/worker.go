@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"misfold/corpus"
 	"misfold/fuzz/feedback"
 	"misfold/fuzz/gen"
@@ -140,32 +138,4 @@ func (w *Worker) pursue(ctx context.Context, job Job, result *oracle.Result, out
 		outcome.Found = append(outcome.Found, found)
 	}
 	return err
-}
-
-// goroutines is a crew of workers in this process.
-type goroutines struct{ Options }
-
-func (g goroutines) Work(ctx context.Context, jobs <-chan Job, deliveries chan<- Delivery) error {
-	group, ctx := errgroup.WithContext(ctx)
-	for range g.Workers {
-		group.Go(func() error {
-			w := NewWorker(g.Subject)
-			defer w.Close()
-			for {
-				select {
-				case <-ctx.Done():
-					return nil
-				case job, more := <-jobs:
-					if !more {
-						return nil
-					}
-					outcome, err := w.Run(ctx, job)
-					if deliveries <- (Delivery{Outcome: outcome}); err != nil {
-						return err
-					}
-				}
-			}
-		})
-	}
-	return group.Wait()
 }

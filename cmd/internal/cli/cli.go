@@ -10,6 +10,8 @@ import (
 
 	"github.com/alecthomas/kong"
 	"github.com/google/renameio/v2"
+
+	"misfold/fuzz/crew"
 )
 
 // A command is a line of misfold's help, and the struct that holds its flags and runs it.
@@ -100,6 +102,7 @@ func execute(parser *kong.Kong, args []string) int {
 		args = []string{"--help"}
 	}
 	collectSeldom()
+	crew.ServeIfChild()
 	endOnInterrupt(func() {})
 	command, err := parser.Parse(withDoubleDashes(parser.Model.Node, args))
 	if err != nil {

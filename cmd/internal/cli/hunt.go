@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"misfold/fuzz"
+	"misfold/fuzz/crew"
 	"misfold/fuzz/report"
 )
 
@@ -46,6 +47,7 @@ func (c *huntCommand) Run() (err error) {
 	if hunt.Options, err = options(ctx, c.subjectFlags, c.resultFlags); err != nil {
 		return err
 	}
+	hunt.Crew = crew.New(c.choice(), hunt.Workers)
 	if c.Corpus != "" {
 		if hunt.Seeds, err = readSeeds(c.Corpus); err != nil {
 			return err

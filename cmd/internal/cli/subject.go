@@ -10,6 +10,7 @@ import (
 
 	"misfold/corpus"
 	"misfold/fuzz"
+	"misfold/fuzz/builtin"
 	"misfold/fuzz/report"
 	"misfold/fuzz/subject"
 )
@@ -23,12 +24,17 @@ type subjectFlags struct {
 	ABI       bool          `name:"abi" help:"With --llc: test calls between its code and the built-in back end's, both ways."`
 	Plant     string        `placeholder:"NAME" help:"Switch on a planted bug in the built-in compiler."`
 	CheckEach bool          `help:"Verify, compare and test the analyses after every built-in pass, on every program."`
+	Isolate   bool          `help:"Try each built-in compilation in a child first, for a file that overflows the stack or eats memory."`
 	Timeout   time.Duration `default:"10s" help:"How long one run of a compiler may take."`
 	Jobs      int           `short:"j" placeholder:"N" help:"Use this many workers; by default one for each core."`
 }
 
 func (f subjectFlags) choice() subject.Choice {
-	return subject.Choice{Opt: f.Opt, LLC: f.LLC, Passes: f.Passes, Targets: f.Targets, ABI: f.ABI, Plant: f.Plant, EachPass: f.CheckEach, Timeout: f.Timeout}
+	choice := subject.Choice{Opt: f.Opt, LLC: f.LLC, Passes: f.Passes, Targets: f.Targets, ABI: f.ABI, Plant: f.Plant, EachPass: f.CheckEach, Timeout: f.Timeout}
+	if f.Isolate {
+		choice.Isolation = builtin.Isolated
+	}
+	return choice
 }
 
 func (f subjectFlags) workers() (int, error) {
