@@ -32,10 +32,17 @@ func (m *Module) Extract(roots ...*Global) *Module {
 }
 
 func (m *Module) cloneOnly(keep func(*Global) bool) *Module {
-	to := NewModule()
+	kept := 0
+	for g := range m.All() {
+		if keep(g) {
+			kept++
+		}
+	}
+	to := &Module{byName: make(map[string]*Global, kept)}
 	to.SourceName, to.Triple, to.Layout = m.SourceName, m.Triple, m.Layout
 	to.Asm, to.Metadata = slices.Clone(m.Asm), slices.Clone(m.Metadata)
-	c := cloner{globals: make([]*Global, m.numGlobals)}
+	to.Globals, to.Funcs = make([]*Global, 0, min(len(m.Globals), kept)), make([]*Func, 0, min(len(m.Funcs), kept))
+	c := cloner{globals: make([]*Global, m.numGlobals), fresh: make([]*Global, 0, kept)}
 	for g := range m.All() {
 		if keep(g) {
 			to.numGlobals = g.ID
@@ -100,8 +107,8 @@ type cloner struct {
 }
 
 func (c *cloner) declare(to *Module, old *Global, name string) {
-	g := new(*old)
-	g.Name, g.Ref = name, addressOf(g, old.Ref.Type)
+	g := (&addressed{global: *old}).link(old.Ref.Type)
+	g.Name = name
 	c.globals[old.ID], c.fresh = g, append(c.fresh, old)
 	if old.Func == nil {
 		to.Add(g)

@@ -218,11 +218,11 @@ func Same(a, b *Value) bool {
 	if a == b {
 		return true
 	}
-	if !a.IsConst() || a.Op != b.Op || a.Type != b.Type || a.Bits != b.Bits || a.Flags != b.Flags || a.Elem != b.Elem {
+	if !a.IsConst() || a.Op != b.Op || a.Type != b.Type || a.Bits != b.Bits || a.Flags != b.Flags || a.Elem != b.Elem || a.global != b.global {
 		return false
 	}
 	x, y := a.get(), b.get()
-	if x != y && (x.text != y.text || x.global != y.global || x.metadata != y.metadata || x.exprOp != y.exprOp ||
+	if x != y && (x.text != y.text || x.metadata != y.metadata || x.exprOp != y.exprOp ||
 		!slices.Equal(x.indices, y.indices) || x.big != y.big && a.BigInt().Cmp(b.BigInt()) != 0) {
 		return false
 	}

@@ -74,13 +74,19 @@ type Comdat struct{ Name, Selection string }
 
 // NewGlobal makes a variable that is in no module yet, so that its address can be used before it is defined.
 func NewGlobal(name string, addressType *Type) *Global {
-	g := &Global{Name: name}
-	g.Ref = addressOf(g, addressType)
-	return g
+	return (&addressed{global: Global{Name: name}}).link(addressType)
 }
 
-func addressOf(g *Global, t *Type) *Value {
-	return &Value{Op: OpGlobal, Type: t, ID: -1, symbolic: true, rare: &rare{global: g}}
+// addressed is a global and its Ref, in one allocation.
+type addressed struct {
+	global Global
+	ref    Value
+}
+
+func (a *addressed) link(addressType *Type) *Global {
+	a.ref.Op, a.ref.Type, a.ref.ID, a.ref.symbolic, a.ref.global = OpGlobal, addressType, -1, true, &a.global
+	a.global.Ref = &a.ref
+	return &a.global
 }
 
 // IsDeclaration reports whether another module has to define g.

@@ -187,7 +187,7 @@ func (v *Value) References(visit func(*Global)) {
 // Reachable marks, by ID, the given globals and all that they mention, directly or not.
 func (m *Module) Reachable(roots ...*Global) []bool {
 	reached := make([]bool, m.numGlobals)
-	var work []*Global
+	work := make([]*Global, 0, 32)
 	reach := func(g *Global) {
 		if !reached[g.ID] {
 			reached[g.ID] = true

@@ -9,7 +9,6 @@ import (
 type rare struct {
 	big      *big.Int
 	text     string // also a call's calling convention
-	global   *Global
 	metadata *Metadata
 	exprOp   Op
 	indices  []int
@@ -53,7 +52,7 @@ type Bundle struct {
 func (v *Value) Text() string { return v.get().text }
 
 // Global is what an OpGlobal points at, and nil for any other value.
-func (v *Value) Global() *Global { return v.get().global }
+func (v *Value) Global() *Global { return v.global }
 
 // Metadata is the content of an OpMetadata.
 func (v *Value) Metadata() *Metadata { return v.get().metadata }

@@ -31,6 +31,7 @@ type Value struct {
 	order      uint64
 
 	inline [4]*Value // backs Args, then Users, while they are short
+	global *Global
 	rare   *rare
 }
 
