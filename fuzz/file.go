@@ -109,7 +109,7 @@ func (f *File) Compile(ctx context.Context, o *oracle.Oracle) (*oracle.Failure, 
 
 // Check gives the result of some of the file's programs.
 func (f *File) Check(ctx context.Context, o *oracle.Oracle, programs []oracle.Program) ([]oracle.Result, error) {
-	results, _, err := checkUnder(ctx, o, f.Plans, programs)
+	results, _, err := o.CheckUnder(ctx, f.Plans, programs)
 	if f.Refusal != nil {
 		for i := range results {
 			results[i].Reason, results[i].Detail = f.Refusal.Reason, f.Refusal.Detail

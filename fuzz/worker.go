@@ -46,7 +46,7 @@ func (w *Worker) run(ctx context.Context, job Job, outcome *Outcome) error {
 		return err
 	}
 	programs, features := job.programs(round.Config)
-	results, byPlan, err := checkUnder(ctx, w.triage.Oracle, round.Plans, programs)
+	results, byPlan, err := w.triage.Oracle.CheckUnder(ctx, round.Plans, programs)
 	if err != nil {
 		return err
 	}
@@ -79,22 +79,6 @@ func (w *Worker) run(ctx context.Context, job Job, outcome *Outcome) error {
 		}
 	}
 	return nil
-}
-
-// checkUnder gives each program one result for all the plans, and the results of each plan.
-func checkUnder(ctx context.Context, o *oracle.Oracle, plans []oracle.Plan, programs []oracle.Program) (merged []oracle.Result, byPlan [][]oracle.Result, _ error) {
-	merged = make([]oracle.Result, len(programs))
-	for _, plan := range plans {
-		results, err := o.Check(ctx, plan, programs)
-		if err != nil {
-			return nil, nil, err
-		}
-		for i, result := range results {
-			merged[i].Merge(result)
-		}
-		byPlan = append(byPlan, results)
-	}
-	return merged, byPlan, nil
 }
 
 func roundOf(ctx context.Context, s *subject.Subject, recipe uint64) (subject.Round, error) {

@@ -16,6 +16,11 @@ type variadicABI struct {
 	spent    []uint64 // the i32 fields before the cursor
 }
 
+// DependsOnTriple reports whether the target triple of a module can change a run that is defined.
+func DependsOnTriple(m *ir.Module) bool {
+	return slices.ContainsFunc(m.Funcs, func(f *ir.Func) bool { return f.Intrinsic == ir.VAStart || f.Intrinsic == ir.VACopy })
+}
+
 func (m *machine) variadicABI() variadicABI {
 	triple := m.program.module.Triple
 	switch system := !strings.Contains(triple, "windows") && !strings.Contains(triple, "win32"); {

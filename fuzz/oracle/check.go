@@ -25,20 +25,42 @@ type variant struct {
 	targets []*Target // that share the layout
 	result  *Result   // shared with the program's other variants
 
-	source    refine.Side
-	outcomes  []*interp.Outcome // of the source, for Inputs
+	*runs
 	optimized *ir.Func
 }
 
+// CheckUnder gives each program one result for all the plans, and the results of each plan.
+// Those that have an optimiser must have the same one.
+func (o *Oracle) CheckUnder(ctx context.Context, plans []Plan, batch []Program) (merged []Result, byPlan [][]Result, _ error) {
+	merged, known := make([]Result, len(batch)), make([][]*runs, len(batch))
+	for _, plan := range plans {
+		results, err := o.checkSafely(ctx, plan, batch, known)
+		if err != nil {
+			return nil, nil, err
+		}
+		for i, result := range results {
+			merged[i].Merge(result)
+		}
+		byPlan = append(byPlan, results)
+	}
+	return merged, byPlan, nil
+}
+
 // Check gives the verdict on each program. An error means that nothing can be checked, as when a tool is gone.
-// A panic of our own is no verdict on the compiler, and must not end a night's hunt: it leaves its program inconclusive.
-func (o *Oracle) Check(ctx context.Context, plan Plan, batch []Program) (results []Result, err error) {
+func (o *Oracle) Check(ctx context.Context, plan Plan, batch []Program) ([]Result, error) {
+	return o.checkSafely(ctx, plan, batch, make([][]*runs, len(batch)))
+}
+
+// checkSafely leaves a program inconclusive after a panic of our own, which is no verdict on the compiler
+// and must not end a night's hunt.
+func (o *Oracle) checkSafely(ctx context.Context, plan Plan, batch []Program, known [][]*runs) (results []Result, err error) {
 	defer func() {
 		p := recover()
 		if p == nil {
 			return
 		}
 		o.Close()
+		clear(known)
 		if len(batch) == 1 {
 			results = []Result{{Verdict: Inconclusive, Reason: OwnBug + " " + PanicSite("misfold/"), Detail: fmt.Sprint(p)}}
 			return
@@ -49,10 +71,10 @@ func (o *Oracle) Check(ctx context.Context, plan Plan, batch []Program) (results
 			results = append(results, one...)
 		}
 	}()
-	return o.check(ctx, plan, batch)
+	return o.check(ctx, plan, batch, known)
 }
 
-func (o *Oracle) check(ctx context.Context, plan Plan, batch []Program) ([]Result, error) {
+func (o *Oracle) check(ctx context.Context, plan Plan, batch []Program, known [][]*runs) ([]Result, error) {
 	results := make([]Result, len(batch))
 	var variants []*variant
 	for i, program := range batch {
@@ -60,7 +82,7 @@ func (o *Oracle) check(ctx context.Context, plan Plan, batch []Program) ([]Resul
 			v.result = &results[i]
 			v.result.Instructions = v.Module.Size()
 			if err := plan.adapt(ctx, v.Module); err == nil {
-				v.runSource(plan)
+				known[i] = v.findRuns(plan, known[i])
 				variants = append(variants, v)
 			} else if err := v.settle(plan, err); err != nil {
 				return nil, err
@@ -145,31 +167,12 @@ func extract(f *ir.Func) *ir.Func {
 	return entry
 }
 
-// runSource runs the inputs that the optimiser's check and the emulators share.
-func (v *variant) runSource(plan Plan) {
-	// Emulation is dearer than interpretation, and cannot steer its inputs.
-	const mostToEmulate = 96
-	wanted := min(plan.Budget, mostToEmulate)
-	if len(v.targets) == 0 && !plan.EachPass {
-		wanted = min(wanted, 1) // to spend Fuel on; the comparison chooses the rest
-	}
-	if wanted > 0 && (len(v.Inputs) == 0 || plan.Optimizer == nil) {
-		v.Inputs = slices.Concat(v.Inputs, refine.Inputs(refine.Choice{Count: wanted, Plain: true}, v.Entry))
-	}
-	v.source = refine.SideOf(v.Entry)
-	spare := v.Fuel
-	for _, input := range v.Inputs {
-		outcome := v.source.Program.Run(v.Entry, input, interp.Options{Mode: interp.Source, Fuel: interp.DefaultFuel + spare})
-		v.outcomes, spare = append(v.outcomes, outcome), max(spare-outcome.Steps, 0)
-	}
-}
-
 // AmpleFuel is for an input on which the source is known to end.
 const AmpleFuel = 200_000_000
 
 // witnessed is the program with one input that shows a failure, and the fuel to show it again.
 func (v *variant) witnessed(input interp.Input, tapes ...interp.Tape) Program {
-	steps := v.source.Program.Run(v.Entry, input, interp.Options{Mode: interp.Source, Fuel: AmpleFuel}).Steps
+	steps := v.source.Program.Run(v.source.Func, input, interp.Options{Mode: interp.Source, Fuel: AmpleFuel}).Steps
 	return Program{v.Module, v.Entry, []interp.Input{input}, tapes, 2 * steps}
 }
 
