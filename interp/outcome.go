@@ -123,6 +123,7 @@ func (r *Region) Covers(at uint64, target *Region, targetAt, limit uint64) (n ui
 		case mine|theirs == 0 && r.data[i] == target.data[j]:
 		case mine&byte(anyPoison) != 0, mine == byte(Undef) && theirs&byte(Poison) == 0:
 		case mine == pieceByte && theirs == pieceByte && r.pieces[i] == target.pieces[j] && r.pieces[i].object() < firstGlobal:
+		case mine&(maskedByte|pieceByte) == maskedByte && theirs == 0 && (r.data[i]^target.data[j])&^r.unknown[i] == 0:
 		default:
 			return n
 		}

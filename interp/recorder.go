@@ -8,7 +8,8 @@ import (
 
 // Guest is the memory of compiled code.
 type Guest interface {
-	Read(address uint64, into []byte) error
+	// Read gives bytes that are valid until the guest goes on.
+	Read(address, size uint64) ([]byte, error)
 	Write(address uint64, data []byte) error
 	// Address finds a buffer by Object.Buffer, or a global by Object.Global. It need not know them all.
 	Address(*Object) (address uint64, known bool)
@@ -19,29 +20,40 @@ type Guest interface {
 type Recorder struct {
 	source  *Outcome
 	guest   Guest
-	outcome *Outcome
+	outcome Outcome
+	memory  memory             // the outcome's
 	bases   map[*Object]uint64 // where the source's objects lie in the guest, as far as calls have shown
 	next    int                // the source's call after the last ordered one that was played
 }
 
 // NewRecorder starts the record of one run.
 func NewRecorder(source *Outcome, guest Guest) *Recorder {
-	m := &memory{layout: source.Layout(), exact: true, objects: make([]*Object, firstGlobal)}
-	return &Recorder{source: source, guest: guest, outcome: &Outcome{Recorded: true, memory: m}}
+	r := &Recorder{source: source, guest: guest, memory: memory{layout: source.Layout(), exact: true}}
+	r.outcome.Recorded, r.outcome.memory = true, &r.memory
+	return r
 }
 
-// Shared lists the objects that Finish reads.
-func (r *Recorder) Shared() (objects []*Object) {
+// shared visits the objects that can be seen after the source's run.
+func (r *Recorder) shared(yield func(*Object) bool) {
 	m := r.source.memory
 	for i := range m.input.Buffers {
-		objects = append(objects, m.object(uint32(i+1)))
-	}
-	for _, g := range m.program.shared {
-		if o := m.object(globalID(g)); o.written || o.Size <= largestUnread {
-			objects = append(objects, o)
+		if !yield(m.object(uint32(i + 1))) {
+			return
 		}
 	}
-	return objects
+	for _, g := range m.program.shared {
+		if o := m.object(globalID(g)); (o.written || o.Size <= largestUnread) && !yield(o) {
+			return
+		}
+	}
+}
+
+// add gives an object of the guest its ID.
+func (r *Recorder) add(o *Object) *Object {
+	if r.memory.objects == nil {
+		r.memory.objects = make([]*Object, firstGlobal)
+	}
+	return r.memory.add(o)
 }
 
 func (r *Recorder) base(o *Object) (uint64, bool) {
@@ -64,7 +76,7 @@ func (r *Recorder) twin(o *Object) *Object {
 	if !known || o.Name == "" {
 		return nil
 	}
-	twin := m.add(&Object{Kind: o.Kind, Name: o.Name, Unique: o.Unique, Shared: o.Shared, Size: o.Size, address: address})
+	twin := r.add(&Object{Kind: o.Kind, Name: o.Name, Unique: o.Unique, Shared: o.Shared, Size: o.Size, address: address})
 	m.foreign = append(m.foreign, twin)
 	return twin
 }
@@ -74,10 +86,12 @@ func (r *Recorder) read(s Snapshot, o *Object) Snapshot {
 	if _, found := s.Find(o); o == nil || found {
 		return s
 	}
-	region := Region{Object: o, contents: newContents(o.Size)}
-	if r.guest.Read(o.address, region.data) != nil {
+	data, err := r.guest.Read(o.address, o.Size)
+	if err != nil {
 		return s
 	}
+	region := Region{Object: o, contents: newContents(o.Size)}
+	copy(region.data, data)
 	return append(s, region)
 }
 
@@ -179,7 +193,7 @@ func (r *Recorder) follow(played, model *Call, i int) {
 		}
 		r.bases[o] = words[j].Bits - w.Bits
 		if region, readable := model.Memory.Find(o); readable && !region.Hidden {
-			part := r.outcome.memory.add(&Object{Kind: o.Kind, Size: o.Size - w.Bits, address: words[j].Bits})
+			part := r.add(&Object{Kind: o.Kind, Size: o.Size - w.Bits, address: words[j].Bits})
 			played.Memory, words[j] = r.read(played.Memory, part), Word{Object: part.id}
 		}
 	}
@@ -208,18 +222,33 @@ func (r *Recorder) act(model *Call) (answer Value, goOn bool) {
 }
 
 // Finish completes the outcome, unless Call has already settled how the run ends. For a fault the ending is Undefined.
-// The caller adds Status and Reason where they apply.
+// Its Memory leaves out the objects in which a comparison would plainly find no fault. The caller adds Status and Reason where they apply.
 func (r *Recorder) Finish(ending Ending, result Value, output []byte) *Outcome {
-	out := r.outcome
+	out := &r.outcome
 	if out.Output = output; out.Ending != Returned {
 		return out
 	}
 	if out.Ending = ending; ending == Returned {
 		out.Result = result
 		r.introduce(r.source.Result.Words, r.source.Memory)
-		for _, o := range r.Shared() {
-			out.Memory = r.read(out.Memory, r.twin(o))
+		for o := range r.shared {
+			if !r.isAsInSource(o) {
+				r.introduce(nil, Snapshot{{Object: o, contents: o.contents}})
+				out.Memory = r.read(out.Memory, r.twin(o))
+			}
 		}
 	}
 	return out
+}
+
+// isAsInSource reports whether the source's final content of an object plainly allows the guest's.
+func (r *Recorder) isAsInSource(o *Object) bool {
+	var plain [256]byte // the state of the guest's bytes
+	address, known := r.base(o)
+	if !known || o.dead || o.Size > uint64(len(plain)) {
+		return false
+	}
+	data, err := r.guest.Read(address, o.Size)
+	source, guest := Region{contents: o.contents}, Region{contents: contents{data: data, state: plain[:]}}
+	return err == nil && source.CoversWhole(&guest)
 }

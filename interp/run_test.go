@@ -97,7 +97,7 @@ func TestEvaluator(t *testing.T) {
 // flatGuest has buffer 1 at address 64, and its stack at 128.
 type flatGuest [256]byte
 
-func (g *flatGuest) Read(address uint64, into []byte) error { copy(into, g[address:]); return nil }
+func (g *flatGuest) Read(address, size uint64) ([]byte, error) { return g[address:][:size], nil }
 
 func (g *flatGuest) Write(address uint64, data []byte) error { copy(g[address:], data); return nil }
 

@@ -365,6 +365,9 @@ func (v Value) Bytes(layout *ir.Layout) []byte {
 
 // Relocate is a value of an Input with each pointer into a buffer turned into a bare address.
 func (v Value) Relocate(addressOf func(buffer int) uint64) Value {
+	if !slices.ContainsFunc(v.Words, func(w Word) bool { return w.Object != 0 }) {
+		return v
+	}
 	v = v.Clone()
 	for i, w := range v.Words {
 		if w.Object != 0 {

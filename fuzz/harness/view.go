@@ -3,7 +3,6 @@ package harness
 import (
 	"debug/elf"
 	"errors"
-	"slices"
 
 	"misfold/emu"
 	"misfold/interp"
@@ -17,6 +16,8 @@ type view struct {
 	moment moment
 	copied []byte // the job's state, and after a call the top of the stack
 	misled bool   // the copy would not do, so the run has to be repeated without foresight
+
+	lastAsked int // among the globals
 }
 
 type moment uint8
@@ -62,10 +63,8 @@ func (v *view) bytes(address uint64, size int, access elf.ProgFlag) ([]byte, err
 	return accessible(v.guest.Memory, address, span.Size, access)
 }
 
-func (v *view) Read(address uint64, into []byte) error {
-	data, err := v.bytes(address, len(into), elf.PF_R)
-	copy(into, data)
-	return err
+func (v *view) Read(address, size uint64) ([]byte, error) {
+	return v.bytes(address, int(size), elf.PF_R)
 }
 
 func (v *view) Write(address uint64, data []byte) error {
@@ -78,8 +77,14 @@ func (v *view) Address(o *interp.Object) (uint64, bool) {
 	if o.Buffer > 0 {
 		return bufferAddress(v.input, o.Buffer), true
 	}
-	if i := slices.IndexFunc(v.globals, func(g global) bool { return g.name == o.Global }); i >= 0 && o.Global != "" {
-		return v.addresses[i], true
+	// The recorder mostly asks for one global after the other.
+	for range v.globals {
+		if v.lastAsked++; v.lastAsked >= len(v.globals) {
+			v.lastAsked = 0
+		}
+		if v.globals[v.lastAsked].name == o.Global && o.Global != "" {
+			return v.addresses[v.lastAsked], true
+		}
 	}
 	return 0, false
 }
