@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"misfold/compiler/analysis"
+	"misfold/compiler/analysis/apint"
 	"misfold/compiler/ir"
 )
 
@@ -16,6 +17,9 @@ type shelf struct {
 	commutes  bool
 	byOperand [3][ir.NumOps]uint64
 	byPred    [ir.SLE + 1]uint64
+
+	needZero, needOne, needOnes [3]uint64    // as an operand
+	needSame                    [3][3]uint64 // two operands, the later one first
 }
 
 func rootKey(op ir.Op, id ir.Intrinsic) int {
@@ -45,6 +49,19 @@ func (s *shelf) add(r *Rule, root *term) {
 		for op := range ir.NumOps {
 			if arg.admits(op) {
 				s.byOperand[i][op] |= bit
+			}
+		}
+		switch {
+		case arg.kind == number && arg.number == 0:
+			s.needZero[i] |= bit
+		case arg.kind == number && arg.number == 1:
+			s.needOne[i] |= bit
+		case arg.kind == number && arg.number == -1:
+			s.needOnes[i] |= bit
+		}
+		for j, earlier := range root.args[:i] {
+			if arg.kind == reference && arg.to == earlier.node {
+				s.needSame[i][j] |= bit
 			}
 		}
 	}
@@ -77,10 +94,37 @@ func (s *shelf) candidates(v *ir.Value) uint64 {
 	}
 	set := s.byPred[pred]
 	for i, arg := range args {
-		set &= s.byOperand[i][arg.Op]
+		set &= s.admitting(i, arg)
 	}
 	if s.commutes {
-		set |= s.byPred[pred.Swapped()] & s.byOperand[0][args[1].Op] & s.byOperand[1][args[0].Op]
+		set |= s.byPred[pred.Swapped()] & s.admitting(0, args[1]) & s.admitting(1, args[0])
+	}
+	for i, arg := range args {
+		for j, earlier := range args[:i] {
+			if set&s.needSame[i][j] != 0 && !ir.Same(earlier, arg) {
+				set &^= s.needSame[i][j]
+			}
+		}
+	}
+	return set
+}
+
+// admitting is the rules whose operand i may be a value.
+func (s *shelf) admitting(i int, v *ir.Value) uint64 {
+	set := s.byOperand[i][v.Op]
+	if !v.IsConst() {
+		return set
+	}
+	if n, ok := apint.Of(v); ok {
+		if !n.IsZero() {
+			set &^= s.needZero[i]
+		}
+		if !n.IsOne() {
+			set &^= s.needOne[i]
+		}
+		if !n.IsOnes() {
+			set &^= s.needOnes[i]
+		}
 	}
 	return set
 }
