@@ -37,13 +37,29 @@ func Signed(width int, n int64) Int {
 // FromBig is n modulo 2^width.
 func FromBig(width int, n *big.Int) Int {
 	if n.Sign() < 0 || n.BitLen() > width {
-		mask := new(big.Int).Lsh(big.NewInt(1), uint(width))
-		n = mask.Sub(mask, big.NewInt(1)).And(mask, n)
+		n = wrapped(width, n)
 	}
 	if n.IsUint64() {
 		return Int{width: width, word: n.Uint64()}
 	}
-	return Int{width, new(big.Int).And(n, new(big.Int).SetUint64(1<<wordBits-1)).Uint64(), n}
+	var low uint64
+	for i, limb := range n.Bits()[:wordBits/bits.UintSize] {
+		low |= uint64(limb) << (i * bits.UintSize)
+	}
+	return Int{width, low, n}
+}
+
+// wrapped is the lowest bits of n in two's complement.
+func wrapped(width int, n *big.Int) *big.Int {
+	limbs := make([]big.Word, (width+bits.UintSize-1)/bits.UintSize)
+	copy(limbs, n.Bits())
+	for i, borrow := 0, uint(0); n.Sign() < 0 && i < len(limbs); i++ {
+		var limb uint
+		limb, borrow = bits.Sub(0, uint(limbs[i]), borrow)
+		limbs[i] = big.Word(limb)
+	}
+	limbs[len(limbs)-1] &= ^big.Word(0) >> (len(limbs)*bits.UintSize - width)
+	return new(big.Int).SetBits(limbs)
 }
 
 // FromBool is an integer of one bit.
@@ -199,6 +215,9 @@ func (x Int) LeadingOnes() int {
 	if x.narrow() {
 		return bits.LeadingZeros64(^(x.word << uint(wordBits-x.width)))
 	}
+	if !x.IsNegative() {
+		return 0
+	}
 	return x.Not().LeadingZeros()
 }
 
@@ -232,15 +251,15 @@ func (x Int) PopCount() (n int) {
 
 // Eq reports whether x equals y.
 func (x Int) Eq(y Int) bool {
-	return x.word == y.word && (x.large == y.large || x.Big().Cmp(y.Big()) == 0)
+	return x.word == y.word && (x.large == y.large || x.large != nil && y.large != nil && x.large.Cmp(y.large) == 0)
 }
 
 // ULT is unsigned less than.
 func (x Int) ULT(y Int) bool {
-	if x.narrow() {
-		return x.word < y.word
+	if x.large == nil {
+		return x.word < y.word || y.large != nil
 	}
-	return x.Big().Cmp(y.Big()) < 0
+	return y.large != nil && x.large.Cmp(y.large) < 0
 }
 
 // ULE is unsigned less than or equal.

@@ -19,6 +19,8 @@ func (x Int) Add(y Int) Int {
 func (x Int) Sub(y Int) Int {
 	if x.narrow() {
 		return New(x.width, x.word-y.word)
+	} else if y.IsZero() {
+		return x
 	}
 	return x.wide((*big.Int).Sub, y)
 }
