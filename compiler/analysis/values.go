@@ -60,6 +60,18 @@ func (q *Values) Forget() {
 	}
 }
 
+// ForgetUsers drops the answers that rest on v. That is enough before its uses get a value that refines it.
+func (q *Values) ForgetUsers(v *ir.Value) {
+	for work := append(make([]*ir.Value, 0, 16), v); len(work) > 0 && q.epoch != 0; {
+		v, work = work[len(work)-1], work[:len(work)-1]
+		for _, user := range v.Users {
+			if user.ID < len(q.memo) && q.memo[user.ID].epoch == q.epoch {
+				q.memo[user.ID].epoch, work = 0, append(work, user)
+			}
+		}
+	}
+}
+
 // Layout is that of the function's module.
 func (q *Values) Layout() *ir.Layout { return q.Func.Module.Layout }
 

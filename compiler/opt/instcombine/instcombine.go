@@ -76,9 +76,7 @@ type combiner struct {
 	match rules.Match
 }
 
-// run sweeps the reachable code until a whole sweep changes nothing.
-const maxResweptValues = 128
-
+// run sweeps the reachable code once. The work list follows each change, so a second sweep would find little.
 func (p *plan) run(context *pass.Context) {
 	c := &combiner{Context: context, plan: p, q: context.Values()}
 	c.dom = c.q.Dom
@@ -88,22 +86,12 @@ func (p *plan) run(context *pass.Context) {
 	// No two rewrites undo each other. Should some pair do so all the same, the pass still ends,
 	// though only after so many rewrites that a door with fuel has reported the hang.
 	limit := c.Fired + 1<<18 + 64*c.Func.NumValues()
-	for before := -1; c.Fired != before; {
-		before = c.Fired
-		c.q.Forget()
-		c.pushAll(c.Func)
-		for v := c.pop(); v != nil; v = c.pop() {
-			if c.visit(v); c.Fired > limit {
-				return
-			}
-		}
-		if p.combines {
-			c.sink()
-		}
-		// The work list has followed each change, so another sweep finds little, and in a long function costs much.
-		if c.Func.NumValues() > maxResweptValues {
-			return
-		}
+	c.pushAll(c.Func)
+	for v := c.pop(); v != nil && c.Fired <= limit; v = c.pop() {
+		c.visit(v)
+	}
+	if p.combines {
+		c.sink()
 	}
 }
 
@@ -127,11 +115,11 @@ func (c *combiner) simplify(v *ir.Value) bool {
 		return true
 	}
 	simpler, reason := fold.WithoutRules(v, c.q)
-	return simpler != nil && c.Allows(c.folds[reason]) && c.replace(v, simpler)
+	return simpler != nil && c.Allows(c.folds[reason]) && c.refine(v, simpler)
 }
 
 func (c *combiner) apply(set *rules.Set, names []*door.Rewrite, v *ir.Value) bool {
-	return set.Find(&c.match, v, c.q) && c.Allows(names[c.match.Rule.Index]) && c.replace(v, c.match.Build())
+	return set.Find(&c.match, v, c.q) && c.Allows(names[c.match.Rule.Index]) && c.refine(v, c.match.Build())
 }
 
 // combine tries the rewrites that are written in Go. Each reports whether it fired.

@@ -67,12 +67,18 @@ func (w *worklist) release(v *ir.Value) {
 
 // replace gives the users of v another value, and erases v unless it has effects.
 func (c *combiner) replace(v, other *ir.Value) bool {
+	c.q.Forget()
+	return c.refine(v, other)
+}
+
+// refine is replace for a rewrite that has changed no instruction that was there, so that most known bits still hold.
+func (c *combiner) refine(v, other *ir.Value) bool {
 	if other.ID >= c.firstNew && other.Name == "" {
 		other.Name = v.Name
 	}
 	c.pushAround(v)
+	c.q.ForgetUsers(v)
 	v.ReplaceUses(other)
-	c.q.Forget()
 	return !v.IsDead() || c.erase(v)
 }
 
