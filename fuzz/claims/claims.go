@@ -62,7 +62,7 @@ func (b *Broken) Error() string {
 // Check runs a function on some inputs, and gives the first claim that fails in it or in its callees, or nil.
 func Check(entry *ir.Func, inputs []interp.Input) *Broken {
 	m := entry.Module
-	c := checker{layout: m.Layout, claims: make([][]Claim, m.NumGlobals()), latest: map[site]interp.Word{}}
+	c := checker{layout: m.Layout, claims: make([][]Claim, m.NumGlobals())}
 	for f := range m.Definitions() {
 		c.claims[f.ID] = Of(f)
 	}
@@ -81,15 +81,9 @@ func Check(entry *ir.Func, inputs []interp.Input) *Broken {
 
 type checker struct {
 	layout *ir.Layout
-	claims [][]Claim            // by the ID of the function
-	latest map[site]interp.Word // the address of each access
+	claims [][]Claim       // by the ID of the function
+	latest [][]interp.Word // the address of each access, by the depth of calls and its ID
 	broken *Broken
-}
-
-// A site is an instruction at one depth of calls.
-type site struct {
-	instr *ir.Value
-	depth int
 }
 
 func (c *checker) see(step interp.Step) {
@@ -126,9 +120,16 @@ func checkValue(value interp.Value, claim *Claim) string {
 func (c *checker) checkAccess(step interp.Step, claim *Claim) string {
 	v := step.Instr
 	here := step.Operand(len(v.Args) - 1).Words[0]
-	c.latest[site{v, step.Depth}] = here
+	if missing := step.Depth + 1 - len(c.latest); missing > 0 {
+		c.latest = append(c.latest, make([][]interp.Word, missing)...)
+	}
+	if n := v.Block.Func.NumValues(); len(c.latest[step.Depth]) < n {
+		c.latest[step.Depth] = make([]interp.Word, n)
+	}
+	latest := c.latest[step.Depth]
+	latest[v.ID] = here
 	for _, earlier := range claim.Apart {
-		there := c.latest[site{earlier, step.Depth}]
+		there := latest[earlier.ID]
 		if here.IsConcrete() && there.IsConcrete() && here.Object != 0 && here.Object == there.Object &&
 			here.Bits < there.Bits+c.layout.StoreSize(earlier.AccessType()) && there.Bits < here.Bits+c.layout.StoreSize(v.AccessType()) {
 			return "it overlaps " + asm.FormatInstr(earlier) + ", which is said not to alias it"

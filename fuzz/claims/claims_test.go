@@ -45,7 +45,7 @@ func TestFalseClaimsAreCaught(t *testing.T) {
 		"outside its range": func(c *Claim) { c.Ranges[1] = analysis.Exactly(one) },
 		"overlaps":          func(c *Claim) { c.Apart = []*ir.Value{store} },
 	} {
-		c := checker{layout: m.Layout, claims: [][]Claim{Of(f)}, latest: map[site]interp.Word{}}
+		c := checker{layout: m.Layout, claims: [][]Claim{Of(f)}}
 		falsify(&c.claims[f.ID][load.ID])
 		interp.Load(m).Run(f, interp.Input{}, interp.Options{Hook: c.see})
 		if c.broken == nil || !strings.Contains(c.broken.Error(), want) {
