@@ -1,4 +1,4 @@
-.PHONY: hunt test build setup lint fuzz
+.PHONY: hunt test build setup lint fuzz bench dist
 
 # Installs what is missing, builds, and hunts for 30 seconds.
 hunt: build
@@ -12,6 +12,10 @@ build: setup
 
 setup:
 	@ci/setup
+
+# Times each command beside its peer. BENCH takes flags, as in BENCH='-only read -seed 1'.
+bench: build
+	go run ./bench $(BENCH)
 
 lint:
 	go vet ./...

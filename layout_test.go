@@ -10,6 +10,7 @@ import (
 // mayImport lists, for each top folder, what it may import besides itself.
 var mayImport = map[string][]string{
 	"cmd":      {""},
+	"bench":    {"fuzz/gen", "targets", "corpus", "compiler"},
 	"fuzz":     {"targets", "interp", "emu", "reduce", "corpus", "compiler"},
 	"targets":  {"compiler/codegen", "compiler/door", "compiler/ir", "compiler/object"},
 	"interp":   {"compiler/ir"},

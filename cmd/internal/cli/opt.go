@@ -24,6 +24,7 @@ type optCommand struct {
 	Text   bool   `short:"S" help:"Write text, which is the only form that is written."`
 	Output string `short:"o" default:"-" placeholder:"FILE" help:"Where to write; - is standard output."`
 
+	DisableOutput bool  `help:"Write no IR."`
 	PrintAfterAll bool  `help:"Print the module after each pass, to standard error."`
 	PrintChanged  bool  `help:"Print what each pass changes, as a diff."`
 	Stats         bool  `help:"Count how often each rewrite fires."`
@@ -38,7 +39,7 @@ Examples:
 
 	misfold opt -O2 -S program.ll
 	misfold opt -passes=sroa,instcombine --print-changed program.ll -o optimised.ll
-	misfold opt -O2 --stats --time-passes program.ll -o /dev/null`
+	misfold opt -O2 --stats --time-passes --disable-output program.ll`
 }
 
 func (c *optCommand) Run() error {
@@ -50,7 +51,7 @@ func (c *optCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	if err := c.optimize(m, pipeline); err != nil {
+	if err := c.optimize(m, pipeline); err != nil || c.DisableOutput {
 		return err
 	}
 	return writeOutput(c.Output, asm.Print(m))
