@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"misfold/corpus"
 	"misfold/fuzz/oracle"
 	"misfold/fuzz/report"
 	"misfold/fuzz/subject"
@@ -17,7 +18,7 @@ type Check struct {
 	Options
 	Paths     []string
 	OnVerdict func(path string, program oracle.Program, result oracle.Result)
-	OnBadFile func(error) // the others are checked all the same
+	OnBadFile func(path string, err error) // the others are checked all the same
 }
 
 // task is some programs of one file, or the error of a file that cannot be read.
@@ -25,6 +26,7 @@ type task struct {
 	file     *File
 	programs []oracle.Program
 	results  []oracle.Result
+	coverage corpus.Tally
 	badFile  error
 	done     chan struct{}
 }
@@ -72,7 +74,7 @@ func (c Check) divide(ctx context.Context, tasks, inOrder chan<- *task) {
 		case ctx.Err() != nil:
 			return
 		case err != nil:
-			send(&task{badFile: err})
+			send(&task{file: &File{Path: path}, badFile: err})
 		case file.Replays != "" && file.Replays != oracle.Miscompile:
 			send(&task{file: file, programs: []oracle.Program{{Module: file.Module}}})
 		default:
@@ -113,7 +115,7 @@ func (l *ledger) work(ctx context.Context, tasks <-chan *task) error {
 }
 
 func (l *ledger) do(ctx context.Context, t triage.Triage, task *task) error {
-	if task.file == nil {
+	if task.badFile != nil {
 		return nil
 	}
 	results, err := task.check(ctx, t.Oracle)
@@ -123,7 +125,9 @@ func (l *ledger) do(ctx context.Context, t triage.Triage, task *task) error {
 		}
 	}
 	if err == nil {
-		l.count(countsOf(results))
+		counts := countsOf(results)
+		counts.Coverage = task.coverage
+		l.count(counts)
 		task.results = results
 	}
 	return err
@@ -144,9 +148,10 @@ func (l *ledger) pursue(ctx context.Context, t triage.Triage, result *oracle.Res
 	return l.record(found)
 }
 
-func (t *task) check(ctx context.Context, o *oracle.Oracle) ([]oracle.Result, error) {
+func (t *task) check(ctx context.Context, o *oracle.Oracle) (results []oracle.Result, err error) {
 	if t.programs[0].Entry != nil {
-		return t.file.Check(ctx, o, t.programs)
+		results, t.coverage, err = t.file.check(ctx, o, t.programs)
+		return results, err
 	}
 	// A finding of a crash or a hang asks only whether the file compiles now.
 	failure, err := t.file.Compile(ctx, o)
@@ -161,7 +166,7 @@ func (c Check) announce(l *ledger, t *task) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if t.badFile != nil {
-		c.OnBadFile(t.badFile)
+		c.OnBadFile(t.file.Path, t.badFile)
 	}
 	for i, result := range t.results {
 		c.OnVerdict(t.file.Path, t.programs[i], result)

@@ -22,7 +22,7 @@ import (
 func check(t *testing.T, choice subject.Choice, paths ...string) report.Summary {
 	summary, err := fuzz.Check{
 		Options: options(t, choice, 1), Paths: paths,
-		OnVerdict: func(string, oracle.Program, oracle.Result) {}, OnBadFile: func(err error) { t.Error(err) },
+		OnVerdict: func(string, oracle.Program, oracle.Result) {}, OnBadFile: func(_ string, err error) { t.Error(err) },
 	}.Run(t.Context())
 	if err != nil {
 		t.Fatal(err)

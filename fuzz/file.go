@@ -8,6 +8,7 @@ import (
 	"misfold/compiler/asm"
 	"misfold/compiler/ir"
 	"misfold/corpus"
+	"misfold/fuzz/feedback"
 	"misfold/fuzz/oracle"
 	"misfold/fuzz/subject"
 	"misfold/interp"
@@ -109,11 +110,26 @@ func (f *File) Compile(ctx context.Context, o *oracle.Oracle) (*oracle.Failure, 
 
 // Check gives the result of some of the file's programs.
 func (f *File) Check(ctx context.Context, o *oracle.Oracle, programs []oracle.Program) ([]oracle.Result, error) {
-	results, _, err := o.CheckUnder(ctx, f.Plans, programs)
+	results, _, err := f.check(ctx, o, programs)
+	return results, err
+}
+
+// check gives their coverage too.
+func (f *File) check(ctx context.Context, o *oracle.Oracle, programs []oracle.Program) ([]oracle.Result, corpus.Tally, error) {
+	results, byPlan, err := o.CheckUnder(ctx, f.Plans, programs)
+	if err != nil {
+		return nil, nil, err
+	}
+	observed := feedback.NewRound(nil, len(programs))
+	for i, program := range programs {
+		for p, plan := range f.Plans {
+			observed.Observe(i, program, plan, byPlan[p][i])
+		}
+	}
 	if f.Refusal != nil {
 		for i := range results {
 			results[i].Reason, results[i].Detail = f.Refusal.Reason, f.Refusal.Detail
 		}
 	}
-	return results, err
+	return results, observed.Coverage(), nil
 }

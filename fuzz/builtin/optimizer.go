@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"time"
 
 	"misfold/compiler/ir"
@@ -52,14 +53,7 @@ func (Optimizer) Survey(context.Context) ([]oracle.Passes, error) {
 
 // Vary draws one pass, or a short sequence, to meet IR that -O2 would have tidied first.
 func (Optimizer) Vary(_ context.Context, rng *rand.Rand) (oracle.Passes, error) {
-	// A pass is drawn by the number of ways in which it can go wrong, but a large one does not crowd out the rest.
-	const heaviest = 60
-	var urn opt.Pipeline
-	for _, p := range opt.Passes() {
-		for range min(len(p.Rewrites)+3, heaviest) {
-			urn = append(urn, p)
-		}
-	}
+	urn := urnOf(opt.Passes())
 	pipeline := make(opt.Pipeline, []int{1, 1, 1, 2, 3, 5}[rng.IntN(6)])
 	for i := range pipeline {
 		pipeline[i] = urn[rng.IntN(len(urn))]
@@ -67,23 +61,40 @@ func (Optimizer) Vary(_ context.Context, rng *rand.Rand) (oracle.Passes, error) 
 	return oracle.Passes{Pipeline: pipeline.String()}, nil
 }
 
+// urnOf has each pass by the number of ways in which it can go wrong, but a large one does not crowd out the rest.
+func urnOf(passes []*pass.Pass) (urn opt.Pipeline) {
+	const heaviest = 60
+	for _, p := range passes {
+		for range min(len(p.Rewrites)+3, heaviest) {
+			urn = append(urn, p)
+		}
+	}
+	return urn
+}
+
 // Alone is the pipeline of one pass.
 func (Optimizer) Alone(name string) oracle.Passes { return oracle.Passes{Pipeline: name} }
 
-// Toward draws a pipeline that ends in a pass: that alone, after a few others, or after what precedes it in -O2.
-func (o Optimizer) Toward(ctx context.Context, rng *rand.Rand, name string) (before oracle.Passes, err error) {
+// Toward draws a pipeline that ends in one of some passes: that alone, after a few others, or after what precedes it in -O2.
+func (o Optimizer) Toward(ctx context.Context, rng *rand.Rand, names []string) (before oracle.Passes, err error) {
+	passes, err := opt.ParsePipeline(strings.Join(names, ","))
+	if len(passes) == 0 {
+		return before, cmp.Or(err, fmt.Errorf("%q is no pass", names))
+	}
+	urn := urnOf(passes)
+	last := urn[rng.IntN(len(urn))]
 	switch rng.IntN(4) {
 	case 0:
 		before, err = o.Vary(ctx, rng)
 	case 1:
 		standard := opt.O2()
 		from := rng.IntN(len(standard))
-		place := slices.IndexFunc(slices.Concat(standard[from:], standard), func(p *pass.Pass) bool { return p.Name == name })
+		place := slices.Index(slices.Concat(standard[from:], standard), last)
 		before.Pipeline = standard[:(from+max(place, 0))%len(standard)].String()
 	default:
-		return o.Alone(name), nil
+		return o.Alone(last.Name), nil
 	}
-	return oracle.Passes{Pipeline: before.Pipeline + "," + name}, err
+	return oracle.Passes{Pipeline: before.Pipeline + "," + last.Name}, err
 }
 
 // Command is the words that run the passes on a file. A plant is not among them.

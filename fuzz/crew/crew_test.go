@@ -104,7 +104,7 @@ func TestFatalFaultsBecomeFindings(t *testing.T) {
 			}
 			// The replay is in this very process, which it must leave alive.
 			replay := fuzz.Check{Options: options(t, subject.Choice{Timeout: threePasses.Timeout}), Paths: []string{f.File()},
-				OnVerdict: func(string, oracle.Program, oracle.Result) {}, OnBadFile: func(err error) { t.Error(err) }}
+				OnVerdict: func(string, oracle.Program, oracle.Result) {}, OnBadFile: func(_ string, err error) { t.Error(err) }}
 			if again, err := replay.Run(t.Context()); err != nil || len(again.Findings) != 1 || again.Findings[0].ID() != f.ID() {
 				t.Errorf("the finding does not replay: %v, %+v", err, again)
 			}

@@ -68,8 +68,17 @@ func (o *Opt) Vary(ctx context.Context, rng *rand.Rand) (oracle.Passes, error) {
 // Alone is the pipeline of one pass.
 func (o *Opt) Alone(pass string) oracle.Passes { return oracle.Passes{Pipeline: pass, Flags: o.fixed} }
 
-// Toward draws a pipeline that ends in a pass. A known one now and then has others before it, to prepare its input.
-func (o *Opt) Toward(ctx context.Context, rng *rand.Rand, pass string) (oracle.Passes, error) {
+// Toward draws a pipeline that ends in one of some passes. A known one now and then has others before it, to prepare its input.
+func (o *Opt) Toward(ctx context.Context, rng *rand.Rand, passes []string) (oracle.Passes, error) {
+	const lightest = 8
+	urn := make([]passInfo, len(passes))
+	for i, name := range passes {
+		urn[i] = passInfo{name: name, weight: lightest}
+		if at := slices.IndexFunc(catalogue, func(p passInfo) bool { return p.name == name }); at >= 0 {
+			urn[i].weight += catalogue[at].weight
+		}
+	}
+	pass := weighted(rng, urn)
 	offered, err := o.offeredPasses(ctx)
 	var names []string
 	if err == nil && known(pass) && rng.IntN(4) == 0 {

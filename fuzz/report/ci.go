@@ -14,6 +14,7 @@ type Case struct {
 	Message     string // one line
 	Details     string // any number of lines
 	File        string // what the case is about, if anything
+	Line        int    // in that file, or 0
 }
 
 // Result is how a Case went.
@@ -94,6 +95,9 @@ func Annotations(w io.Writer, cases []Case) error {
 		properties := "title=" + inProperty.Replace(Plain(c.Name))
 		if c.File != "" {
 			properties += ",file=" + inProperty.Replace(Plain(c.File))
+		}
+		if c.Line > 0 {
+			properties += fmt.Sprint(",line=", c.Line)
 		}
 		level := [...]string{Failed: "error", Skipped: "warning"}[c.Result]
 		fmt.Fprintf(&out, "::%s %s::%s\n", level, properties, inMessage.Replace(c.text()))

@@ -3,13 +3,13 @@ package subject
 import (
 	"context"
 	"math/rand/v2"
+	"strings"
 
 	"misfold/compiler/ir"
 	"misfold/fuzz/oracle"
 )
 
-// Focus narrows what is varied to some parts of a compiler. A name that is listed twice is drawn twice as often.
-// It has at least one pass or one target.
+// Focus narrows what is varied to some parts of a compiler. It has at least one pass or one target.
 type Focus struct {
 	Passes  []string
 	Targets []string
@@ -25,7 +25,7 @@ func (s *Subject) focusedPlans(ctx context.Context, rng *rand.Rand) ([]oracle.Pl
 	if s.passes.Pipeline != "" {
 		return []oracle.Plan{s.plan(s.passes, nil)}, nil
 	}
-	passes, err := s.optimizer.Toward(ctx, rng, focus.Passes[rng.IntN(len(focus.Passes))])
+	passes, err := s.optimizer.Toward(ctx, rng, focus.Passes)
 	return []oracle.Plan{s.plan(passes, nil)}, err
 }
 
@@ -44,15 +44,13 @@ func (s *Subject) plansForTargets(ctx context.Context, rng *rand.Rand, names []s
 
 // focusedSurvey checks a given module with each of the focus's passes, and on those of its targets that fit.
 func (s *Subject) focusedSurvey(ctx context.Context, m *ir.Module) (plans []oracle.Plan, err error) {
-	focus, seen := s.choice.Focus, map[string]bool{}
+	focus := s.choice.Focus
 	for _, name := range focus.Passes {
-		passes := s.passes
-		if passes.Pipeline == "" {
-			passes = s.optimizer.Alone(name)
+		if s.passes.Pipeline != "" {
+			plans = append(plans, s.plan(s.passes, nil))
+			break
 		}
-		if !seen[passes.Pipeline] {
-			seen[passes.Pipeline], plans = true, append(plans, s.plan(passes, nil))
-		}
+		plans = append(plans, s.plan(s.optimizer.Alone(name), nil))
 	}
 	if len(focus.Targets) > 0 {
 		groups, err := s.codegen.Survey(ctx, m, focus.Targets)
@@ -71,27 +69,39 @@ func (s *Subject) focusedSurvey(ctx context.Context, m *ir.Module) (plans []orac
 	return plans, nil
 }
 
-// Offers gives the reason why the optimiser cannot run a pass, if there is one.
-func (s *Subject) Offers(ctx context.Context, pass string) error {
+// LacksPass says why the optimiser has no such pass, or gives "" if it has. Its error is that of a tool that does not work.
+func (s *Subject) LacksPass(ctx context.Context, pass string) (string, error) {
 	if s.optimizer == nil {
-		return &oracle.Refusal{Reason: "it needs --opt"}
+		return "it needs --opt", nil
 	}
 	_, err := s.optimizer.Passes(ctx, pass)
-	return err
+	return absence(err)
 }
 
-// Runs gives the reason why no code for a machine can be made and run, if there is one.
-func (s *Subject) Runs(ctx context.Context, machine string) error {
+// LacksTarget is LacksPass for a machine whose code is to be run.
+func (s *Subject) LacksTarget(ctx context.Context, machine string) (string, error) {
 	if s.codegen == nil {
-		return &oracle.Refusal{Reason: "it needs --llc"}
+		return "it needs --llc", nil
 	}
 	drawn, err := s.codegen.Vary(ctx, rand.New(rand.NewPCG(0, 0)), []string{machine})
-	if err != nil {
-		return err
-	} else if drawn[0].Name != machine {
-		return &oracle.Refusal{Reason: "the --llc command compiles for " + drawn[0].Name}
+	if err == nil && drawn[0].Name != machine {
+		return "the --llc command compiles for " + drawn[0].Name, nil
 	}
-	return drawn[0].CannotRun
+	return absence(err)
+}
+
+// absence tells a pass or a target that is not there from one that is broken.
+func absence(err error) (string, error) {
+	for _, known := range [][2]string{
+		{"unknown pass", "this build does not have it"},
+		{"unable to get target", "this build does not have it"},
+		{"unknown target", "no emulator here runs its code; is qemu-user installed?"},
+	} {
+		if err != nil && strings.Contains(err.Error(), known[0]) {
+			return known[1], nil
+		}
+	}
+	return "", err
 }
 
 // Pipeline is the passes that the user named, if any.

@@ -46,7 +46,7 @@ type optimizer interface {
 	Survey(ctx context.Context) ([]oracle.Passes, error)
 	Vary(ctx context.Context, rng *rand.Rand) (oracle.Passes, error)
 	Alone(pass string) oracle.Passes
-	Toward(ctx context.Context, rng *rand.Rand, pass string) (oracle.Passes, error)
+	Toward(ctx context.Context, rng *rand.Rand, passes []string) (oracle.Passes, error)
 }
 
 type codeGenerator interface {

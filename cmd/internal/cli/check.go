@@ -33,7 +33,7 @@ func (c *checkCommand) Run() (err error) {
 	ctx, stop := interruptible()
 	defer stop()
 	badFiles := 0
-	check := fuzz.Check{OnVerdict: c.printVerdict, OnBadFile: func(err error) {
+	check := fuzz.Check{OnVerdict: c.printVerdict, OnBadFile: func(_ string, err error) {
 		badFiles++
 		fmt.Fprintln(os.Stderr, err)
 	}}
