@@ -2,6 +2,7 @@ package corpus
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -46,16 +47,13 @@ func escape(line string) string {
 
 // read fills in the fields, if the text is of this format.
 func (c comments) read(path string, text []byte, fields []field) (found bool, _ error) {
-	rest, found := bytes.CutPrefix(bytes.TrimPrefix(text, []byte("\ufeff")), []byte(c.magic()))
+	rest, found := bytes.CutPrefix(bytes.TrimPrefix(text, []byte(byteOrderMark)), []byte(c.magic()))
 	if !found {
 		return false, nil
 	}
-	version, body, _ := strings.Cut(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(rest)), "\n")
-	if n, err := strconv.Atoi(strings.TrimSpace(version)); err != nil || n < 1 {
-		return false, fmt.Errorf("%s:1:%d: expected the number of a format, and nothing after it", path, len(c.magic())+1)
-	} else if n > c.version {
-		return false, fmt.Errorf("%s:1:%d: this misfold reads %ss up to format %d; a newer one wrote this file",
-			path, len(c.magic())+1, c.name, c.version)
+	version, body, _ := strings.Cut(withUnixLines(string(rest)), "\n")
+	if err := checkFormat(version, c.name, c.version); err != nil {
+		return false, fmt.Errorf("%s:1:%d: %w", path, len(c.magic())+1, err)
 	}
 	lines := map[string][]string{}
 	for line := range strings.Lines(body) {
@@ -74,4 +72,21 @@ func (c comments) read(path string, text []byte, fields []field) (found bool, _ 
 		*f.value = strings.Join(lines[f.key], "\n")
 	}
 	return true, nil
+}
+
+const byteOrderMark = "\ufeff"
+
+// withUnixLines undoes what editors on other systems do to a text.
+func withUnixLines(text string) string {
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, byteOrderMark))
+}
+
+// checkFormat reads the version at the end of the line that names a text file's format.
+func checkFormat(version, name string, newest int) error {
+	if n, err := strconv.Atoi(strings.TrimSpace(version)); err != nil || n < 1 {
+		return errors.New("expected the number of a format, and nothing after it")
+	} else if n > newest {
+		return fmt.Errorf("this misfold reads %ss up to format %d; a newer one wrote this file", name, newest)
+	}
+	return nil
 }

@@ -49,8 +49,12 @@ func TestFormat1Opens(t *testing.T) {
 		t.Fatalf("%v: %+v", err, findings)
 	}
 	if f := findings[0]; f.Stage != "instcombine" || f.Plant != "fcmp-undef" || f.Input != "double 0x7FF8000000000000" ||
-		!f.NeedsUndef() || filepath.Base(f.Dir) != f.ID() {
+		!f.NeedsUndef() || f.Status.State() != New {
 		t.Errorf("%s: %+v", f.ID(), f)
+	}
+	// Lists of known faults hold IDs, so those must not change. Folders of that release had the version in their names.
+	if found, ok := store.Lookup(findings[0].Header); !ok || found.Name() != "instcombine-miscompile-f0e36d64" || found.ID() != "instcombine-miscompile-9b0f9dc3" {
+		t.Errorf("%s is found as %+v", findings[0].ID(), found)
 	}
 }
 
@@ -70,7 +74,7 @@ func TestNewerFormatsAreRefused(t *testing.T) {
 func TestTheFirstFindingOfAFaultStays(t *testing.T) {
 	store := Store{Dir: t.TempDir()}
 	for _, input := range []string{"first", "second"} {
-		h := Header{Kind: "crash", Stage: "../../etc", Optimizer: "LLVM 19.1." + input, Input: input}
+		h := Header{Kind: "crash", Stage: "../../etc", Optimizer: "LLVM " + input + ".1.0", Input: input}
 		stored, err := store.Add(h, map[string][]byte{ReducedFile: h.Format()})
 		if err != nil || stored.Input != "first" || filepath.Dir(stored.Dir) != store.findingsDir() {
 			t.Errorf("%v: %+v", err, stored)

@@ -1,15 +1,18 @@
 package corpus
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/google/renameio/v2"
 )
@@ -19,43 +22,102 @@ const (
 	ReducedFile  = "reduced.ll"
 	OriginalFile = "original.ll"
 	ReportFile   = "report.md"
+	StatusFile   = "status.json"
 )
 
 // Store is an output folder. It has a folder of its own under findings for each distinct fault,
 // which appears whole or not at all, so any number of processes may add to it.
-type Store struct{ Dir string }
+type Store struct {
+	Dir   string
+	Known *Known // marks the findings that the store gives; may be nil
+}
 
 // Finding is a stored fault.
 type Finding struct {
 	Header
-	Dir string
+	Dir    string
+	Status Status
+	Known  string // where the list of known faults has it, as file:line
+	Damage error  // why the folder cannot be read; the Header may then be empty
 }
 
 // File is the path of the reduced program.
 func (f Finding) File() string { return filepath.Join(f.Dir, ReducedFile) }
 
-var unsafeInName = regexp.MustCompile(`[^a-z0-9_]+`)
+// Name is that of the finding's folder. It is its ID, unless an earlier release stored it.
+func (f Finding) Name() string { return filepath.Base(f.Dir) }
+
+// IsOpen reports whether the fault failed when it was last tried.
+func (f Finding) IsOpen() bool { return f.Damage == nil && f.Status.Verdict != Fixed }
+
+// names are all that the fault goes by.
+func (f Finding) names() []string { return []string{f.ID(), f.Name(), f.Status.Alias} }
+
+var unsafeInName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^a-z0-9_]+`) })
 
 // ID names the fault: findings with equal IDs have one cause. It is safe as the name of a folder.
 func (h Header) ID() string {
-	// A fault stays the same fault from one build of a compiler to the next.
-	optimizer, _, _ := strings.Cut(h.Optimizer, ".")
-	codegen, _, _ := strings.Cut(h.Codegen, ".")
+	// A fault stays the same fault from one version of a compiler to the next.
+	optimizer, _, _ := strings.Cut(h.Optimizer, " ")
+	codegen, _, _ := strings.Cut(h.Codegen, " ")
 	sum := sha256.Sum256([]byte(strings.Join([]string{h.Kind, h.Stage, h.Cause, optimizer, codegen, h.Plant}, "\x00")))
-	name := unsafeInName.ReplaceAllString(strings.ToLower(h.Stage+" "+h.Kind), "-")
+	name := unsafeInName().ReplaceAllString(strings.ToLower(h.Stage+" "+h.Kind), "-")
 	return fmt.Sprintf("%.60s-%x", strings.TrimPrefix(name, "-"), sum[:4])
 }
 
+// Compiler is the name and version of the tool that reads the finding.
+func (h Header) Compiler() string { return cmp.Or(h.Optimizer, h.Codegen) }
+
 func (s Store) findingsDir() string { return filepath.Join(s.Dir, "findings") }
 
-// Lookup finds the stored finding with the same cause as h.
+// Lookup finds the stored finding with the same cause as h, if it is up to date on a fault that has just been seen.
 func (s Store) Lookup(h Header) (Finding, bool) {
-	found, err := readFinding(filepath.Join(s.findingsDir(), h.ID()))
-	return found, err == nil
+	found, ok := s.find(h.ID())
+	return found, ok && found.IsOpen() && found.Status.Skipped == ""
 }
 
-// Add stores the files of a finding, by name. If its fault is there already, that finding stays.
-func (s Store) Add(h Header, files map[string][]byte) (Finding, error) {
+// find gives the finding that goes by an ID, an open one if there are several.
+func (s Store) find(id string) (found Finding, ok bool) {
+	if found = s.read(id); found.IsOpen() {
+		return found, true
+	}
+	names, _ := s.folders() // where they cannot be listed, storing fails too
+	stageAndKind := strings.TrimRight(id, "0123456789abcdef")
+	for _, name := range names {
+		if !strings.HasPrefix(name, stageAndKind) {
+			continue
+		}
+		if f := s.read(name); slices.Contains(f.names(), id) && (!ok || f.IsOpen()) {
+			found, ok = f, true
+		}
+	}
+	return found, ok
+}
+
+// Add stores the files of a finding, by name. If its fault is there already, that finding stays,
+// unless it is damaged or no longer shows the fault.
+func (s Store) Add(h Header, files map[string][]byte) (_ Finding, err error) {
+	switch old, ok := s.find(h.ID()); {
+	case !ok:
+		return s.put(h.ID(), files, false)
+	case old.Damage != nil:
+		return s.put(old.Name(), files, true)
+	case !old.IsOpen() || old.Status.Stale:
+		files = maps.Clone(files)
+		if files[StatusFile], err = old.Status.Failed(h.Compiler()).encode(); err != nil {
+			return Finding{}, err
+		}
+		return s.put(old.Name(), files, true)
+	case old.Status.Skipped != "":
+		err = old.SetStatus(old.Status.Failed(h.Compiler()))
+		return old, err
+	default:
+		return old, nil
+	}
+}
+
+// put makes a finding's folder in one step. One that is there already stays, or else is set aside.
+func (s Store) put(name string, files map[string][]byte, replace bool) (Finding, error) {
 	if err := os.MkdirAll(s.findingsDir(), 0o777); err != nil {
 		return Finding{}, err
 	}
@@ -65,7 +127,7 @@ func (s Store) Add(h Header, files map[string][]byte) (Finding, error) {
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
 	// A folder inside the private one gets the permissions that the user's umask allows.
-	unfinished, dir := filepath.Join(scratch, "finding"), filepath.Join(s.findingsDir(), h.ID())
+	unfinished := filepath.Join(scratch, "finding")
 	if err := os.Mkdir(unfinished, 0o777); err != nil {
 		return Finding{}, err
 	}
@@ -74,10 +136,31 @@ func (s Store) Add(h Header, files map[string][]byte) (Finding, error) {
 			return Finding{}, err
 		}
 	}
-	if err := os.Rename(unfinished, dir); err != nil && !errors.Is(err, fs.ErrExist) {
+	if replace {
+		if err := s.setAside(name); err != nil {
+			return Finding{}, err
+		}
+	}
+	if err := os.Rename(unfinished, filepath.Join(s.findingsDir(), name)); err != nil && !errors.Is(err, fs.ErrExist) {
 		return Finding{}, err
 	}
-	return readFinding(dir)
+	return s.read(name), nil
+}
+
+// setAside moves a finding's folder out of the way. It may hold the user's notes, so it is not deleted.
+func (s Store) setAside(name string) error {
+	aside := filepath.Join(s.Dir, "replaced")
+	if err := os.MkdirAll(aside, 0o777); err != nil {
+		return err
+	}
+	for n := 1; ; n++ {
+		err := os.Rename(filepath.Join(s.findingsDir(), name), filepath.Join(aside, fmt.Sprintf("%s.%d", name, n)))
+		if errors.Is(err, fs.ErrNotExist) { // another process came first
+			return nil
+		} else if !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+	}
 }
 
 // Rank sorts findings by name, with those that need undef last.
@@ -93,38 +176,61 @@ func Rank(findings []Finding) {
 	})
 }
 
-// Findings lists what is stored, ranked.
-func (s Store) Findings() (findings []Finding, err error) {
+// Findings lists what is stored, ranked, with the damaged folders among it.
+func (s Store) Findings() (findings []Finding, _ error) {
+	names, err := s.folders()
+	for _, name := range names {
+		findings = append(findings, s.read(name))
+	}
+	Rank(findings)
+	return findings, err
+}
+
+// Contents is the progress and the findings of a folder, which must have one or the other.
+func (s Store) Contents() (Progress, []Finding, error) {
+	progress, errProgress := s.Progress()
+	findings, err := s.Findings()
+	if err = cmp.Or(errProgress, err); err == nil && progress.Format == 0 && findings == nil {
+		err = fmt.Errorf("%s: no campaign and no findings here", s.Dir)
+	}
+	return progress, findings, err
+}
+
+func (s Store) folders() (names []string, _ error) {
 	entries, err := os.ReadDir(s.findingsDir())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	for _, entry := range entries {
 		if entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
-			finding, err := readFinding(filepath.Join(s.findingsDir(), entry.Name()))
-			if err != nil {
-				return nil, err
-			}
-			findings = append(findings, finding)
+			names = append(names, entry.Name())
 		}
 	}
-	Rank(findings)
-	return findings, nil
+	return names, nil
 }
 
-func readFinding(dir string) (Finding, error) {
-	finding := Finding{Dir: dir}
-	text, err := os.ReadFile(finding.File())
+func (s Store) read(name string) Finding {
+	f := Finding{Dir: filepath.Join(s.findingsDir(), name)}
+	if f.Header, f.Damage = readHeader(f.File()); f.Damage == nil {
+		f.Status, f.Damage = readStatus(f.Dir)
+	}
+	if f.Damage != nil {
+		f.Status = Status{Skipped: f.Damage.Error()}
+	}
+	f.Known = s.Known.place(f)
+	return f
+}
+
+func readHeader(path string) (Header, error) {
+	text, err := os.ReadFile(path)
 	if err != nil {
-		return finding, err
+		return Header{}, err
 	}
-	h, err := ParseHeader(finding.File(), text)
+	h, err := ParseHeader(path, text)
 	if err != nil {
-		return finding, err
+		return Header{}, err
+	} else if h == nil || h.Kind == "" {
+		return Header{}, fmt.Errorf("%s:1:1: the finding has lost its header", path)
 	}
-	if h == nil {
-		return finding, fmt.Errorf("%s:1:1: the finding has lost its header", finding.File())
-	}
-	finding.Header = *h
-	return finding, nil
+	return *h, nil
 }

@@ -154,11 +154,7 @@ func (t *task) check(ctx context.Context, o *oracle.Oracle) (results []oracle.Re
 		return results, err
 	}
 	// A finding of a crash or a hang asks only whether the file compiles now.
-	failure, err := t.file.Compile(ctx, o)
-	result := oracle.Result{Verdict: oracle.OK, Instructions: t.file.Module.Size(), Failure: failure}
-	if failure != nil {
-		result.Verdict = oracle.Failed
-	}
+	result, err := t.file.Plans[0].Build(ctx, t.file.Module)
 	return []oracle.Result{result}, err
 }
 

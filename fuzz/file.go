@@ -82,18 +82,27 @@ func reach(entry *ir.Func) (size int) {
 func (f *File) planReplay(ctx context.Context, s *subject.Subject, header *corpus.Header) error {
 	plan, err := s.Replay(ctx, header)
 	f.Plans, f.Replays = []oracle.Plan{plan}, oracle.Kind(header.Kind)
-	if entry := f.Module.Func(header.Function); entry != nil && !entry.IsDeclaration() {
-		program := oracle.ProgramOf(entry)
-		// The user may have edited the function since. Other inputs are tried in any case.
-		if input, err := interp.ParseInput(header.Input, entry); err == nil {
-			program.Inputs, program.Fuel = []interp.Input{input}, oracle.AmpleFuel
-		}
-		if tape, err := interp.ParseTape(header.Choices); err == nil {
-			program.Tapes = []interp.Tape{tape}
-		}
+	if program, found := witnessIn(f.Module, header); found {
 		f.Programs = []oracle.Program{program}
 	}
 	return err
+}
+
+// witnessIn is the function that a header names, with its input and choices. The user may have edited
+// the function since, and then they are left out.
+func witnessIn(m *ir.Module, header *corpus.Header) (_ oracle.Program, found bool) {
+	entry := m.Func(header.Function)
+	if entry == nil || entry.IsDeclaration() {
+		return oracle.Program{}, false
+	}
+	program := oracle.ProgramOf(entry)
+	if input, err := interp.ParseInput(header.Input, entry); err == nil {
+		program.Inputs, program.Fuel = []interp.Input{input}, oracle.AmpleFuel
+	}
+	if tape, err := interp.ParseTape(header.Choices); err == nil {
+		program.Tapes = []interp.Tape{tape}
+	}
+	return program, true
 }
 
 // Compile takes the file as a whole through each plan, without running it, and gives the first failure.

@@ -19,7 +19,8 @@ type Hunt struct {
 	Shard, Shards int     // takes every Shards-th round, from number Shard on
 	Time          time.Duration
 	Count         int
-	First         bool  // stop at the first finding
+	First         bool  // stop at the first finding that is not listed as known
+	Replay        bool  // begin by replaying the stored findings
 	Seeds         Seeds // functions to mutate, if any
 	Crew          Crew  // nil is Workers goroutines
 	OnProgress    func(report.Summary)
@@ -52,19 +53,19 @@ func (h Hunt) Run(ctx context.Context) (_ report.Summary, err error) {
 		return report.Summary{}, err
 	}
 	defer func() { err = errors.Join(err, c.campaign.Close()) }()
-	if err := c.resume(); err != nil {
-		return report.Summary{}, err
-	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	if h.Time > 0 {
 		defer time.AfterFunc(h.Time, stop).Stop()
 	}
+	if err := c.resume(ctx); err != nil {
+		return report.Summary{}, err
+	}
 	err = c.coordinate(ctx, stop)
 	return c.ledger.summary(), cmp.Or(err, c.save())
 }
 
-func (c *coordinator) resume() (err error) {
+func (c *coordinator) resume(ctx context.Context) (err error) {
 	if c.progress, err = c.Store.Progress(); err != nil {
 		return err
 	}
@@ -77,8 +78,16 @@ func (c *coordinator) resume() (err error) {
 	if err != nil {
 		return err
 	}
+	if c.Replay {
+		if err := c.replay(ctx, findings); err != nil {
+			return err
+		}
+		c.ledger.replayed = findings
+	}
 	for _, f := range findings {
-		c.stored = append(c.stored, f.ID())
+		if f.Damage == nil {
+			c.stored = append(c.stored, cmp.Or(f.Status.Alias, f.ID()))
+		}
 	}
 	c.schedule, err = newSchedule(c.Hunt, c.progress.Seed, &c.progress)
 	return err
@@ -106,7 +115,7 @@ func (c *coordinator) coordinate(ctx context.Context, stop func()) (err error) {
 				err = nil
 			}
 		}
-		if err != nil || c.First && len(c.ledger.findings) > 0 {
+		if err != nil || c.hasFirst() {
 			stop()
 		}
 		if !closed && c.schedule.isSpent() && len(c.out) == 0 {
@@ -135,6 +144,11 @@ func (c *coordinator) coordinate(ctx context.Context, stop func()) (err error) {
 	}
 }
 
+// hasFirst reports whether the hunt was to stop at a finding, and has it.
+func (c *coordinator) hasFirst() bool {
+	return c.First && report.Summary{Findings: c.ledger.findings}.Fails()
+}
+
 func (c *coordinator) draw(ctx context.Context) (*Job, error) {
 	job, err := c.schedule.draw(ctx)
 	if job != nil {
@@ -145,7 +159,7 @@ func (c *coordinator) draw(ctx context.Context) (*Job, error) {
 
 // accept stores a delivery. Its round is done only when all else is in the folder, so a kill can at worst repeat it.
 func (c *coordinator) accept(d Delivery) error {
-	if c.First && len(d.Found) > 0 && len(c.ledger.findings) > 0 {
+	if len(d.Found) > 0 && c.hasFirst() {
 		return nil // the round stays open for the next hunt
 	}
 	for _, found := range d.Found {

@@ -21,7 +21,7 @@ type Options struct {
 	Subject *subject.Subject
 	Store   corpus.Store
 	Workers int
-	// OnFinding hears of each distinct fault once, with its stored file. Calls do not overlap.
+	// OnFinding hears once of each distinct fault that is not listed as known, with its stored file. Calls do not overlap.
 	OnFinding func(notice report.Notice, file string)
 }
 
@@ -33,6 +33,7 @@ type ledger struct {
 	mu       sync.Mutex
 	counts   corpus.Counts
 	findings []corpus.Finding
+	replayed []corpus.Finding // as they stood after the replay that began the hunt
 }
 
 func newLedger(options Options) *ledger { return &ledger{Options: options, started: time.Now()} }
@@ -45,11 +46,17 @@ func (l *ledger) record(found Found) error {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if !slices.ContainsFunc(l.findings, func(f corpus.Finding) bool { return f.Dir == stored.Dir }) {
-		l.findings = append(l.findings, stored)
+	if l.has(stored) {
+		return nil
+	}
+	if l.findings = append(l.findings, stored); stored.Known == "" {
 		l.OnFinding(found.Notice, stored.File())
 	}
 	return nil
+}
+
+func (l *ledger) has(stored corpus.Finding) bool {
+	return slices.ContainsFunc(l.findings, func(f corpus.Finding) bool { return f.Dir == stored.Dir })
 }
 
 func (l *ledger) count(counts corpus.Counts) {
@@ -63,6 +70,15 @@ func (l *ledger) summary() report.Summary {
 	defer l.mu.Unlock()
 	s := report.Summary{Seconds: time.Since(l.started).Seconds(), Findings: slices.Clone(l.findings)}
 	s.Add(l.counts)
+	for _, f := range l.replayed {
+		switch {
+		case l.has(f):
+		case f.IsOpen() && f.Status.State() != corpus.NotReplayed:
+			s.Findings = append(s.Findings, f)
+		default:
+			s.Others = append(s.Others, f)
+		}
+	}
 	corpus.Rank(s.Findings)
 	return s
 }

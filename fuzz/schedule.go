@@ -56,7 +56,8 @@ func (s *schedule) draw(ctx context.Context) (*Job, error) {
 		return nil, nil
 	}
 	rng := rand.New(rand.NewPCG(s.seed, uint64(s.next*s.Shards+s.Shard)))
-	job := &Job{Round: s.next, Recipe: rng.Uint64(), Seed: rng.Uint64(), Seen: s.guide.Advance(s.next), First: s.First}
+	job := &Job{Round: s.next, Recipe: rng.Uint64(), Seed: rng.Uint64(), Seen: s.guide.Advance(s.next)}
+	job.First = s.First && s.Store.Known == nil // a worker cannot tell which faults are listed
 	lead, guided := s.guide.Lead(rng)
 	if guided = guided && rng.IntN(guidedRounds) == 0; guided {
 		job.Recipe, job.Features = lead.Recipe, gen.Features(lead.Features&rng.Uint64())

@@ -36,6 +36,18 @@ func (o *Oracle) Repeat(ctx context.Context, kind Kind, plan Plan, batch []Progr
 	return failures, nil
 }
 
+// Build only compiles a module, which is OK if that goes through.
+func (p Plan) Build(ctx context.Context, m *ir.Module) (result Result, err error) {
+	err = p.build(ctx, []*ir.Module{m})[0]
+	if fault, ok := errors.AsType[*Fault](err); ok {
+		result = Result{Verdict: Failed, Failure: &Failure{Kind: fault.Kind, Plan: p, Program: Program{Module: m}, Fault: fault}}
+	} else if err != nil {
+		return undecided(err)
+	}
+	result.Verdict, result.Instructions = max(result.Verdict, OK), m.Size()
+	return result, nil
+}
+
 // build compiles whole modules, for the plan's first target if it has any, and gives the error of each.
 func (p Plan) build(ctx context.Context, batch []*ir.Module) []error {
 	errs := make([]error, len(batch))

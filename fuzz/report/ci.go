@@ -105,3 +105,12 @@ func Annotations(w io.Writer, cases []Case) error {
 	_, err := io.WriteString(w, out.String())
 	return err
 }
+
+// JUnit writes the findings as cases, after one for the programs as a whole.
+func (s Summary) JUnit(w io.Writer) error {
+	programs := Case{Group: "campaign", Name: "programs", Message: fmt.Sprintf("%d of %d programs were decided", s.OK+s.Failed, s.Programs)}
+	if s.OK+s.Failed == 0 {
+		programs.Result = Skipped
+	}
+	return JUnit(w, "misfold", s.Seconds, append([]Case{programs}, s.Cases()...))
+}

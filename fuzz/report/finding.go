@@ -63,14 +63,9 @@ func Markdown(finding *triage.Finding) (string, error) {
 	}
 	var out strings.Builder
 	section := func(lead, language, text string) {
-		if text == "" {
-			return
+		if text != "" {
+			out.WriteString(lead + "\n\n" + fenced(language, text))
 		}
-		fence := "```"
-		for strings.Contains(text, fence) {
-			fence += "`"
-		}
-		fmt.Fprintf(&out, "%s\n\n%s%s\n%s\n%s\n\n", lead, fence, language, strings.Trim(text, "\n"), fence)
 	}
 	section(fmt.Sprintf("# %s in `%s`", f.Kind, strings.ReplaceAll(Plain(finding.Stage), "`", "'")), "text", NoticeOf(finding).facts(corpus.ReducedFile))
 	section("`"+corpus.ReducedFile+"`:", "llvm", string(source))

@@ -38,30 +38,7 @@ func (n Notice) Text(file string) string {
 	return out.String()
 }
 
-// facts are what a reader needs to know of a finding besides its IR, a line each.
-func (n Notice) facts(file string) string {
-	h := n.Header
-	var out strings.Builder
-	line := func(label, value string) {
-		if value != "" {
-			fmt.Fprintf(&out, "  %-9s %s\n", label+":", Plain(value))
-		}
-	}
-	line("problem", h.Problem)
-	if !strings.Contains(h.Problem, h.Cause) {
-		line("cause", h.Cause)
-	}
-	line("input", h.Input)
-	line("expected", h.Expected)
-	line("actual", h.Actual)
-	line("compiler", cmp.Or(h.Optimizer, h.Codegen))
-	line("command", n.commandFor(file))
-	line("plant", h.Plant)
-	for note := range strings.SplitSeq(h.Notes, "\n") {
-		line("note", note)
-	}
-	return out.String()
-}
+func (n Notice) facts(file string) string { return factsOf(n.Header, n.commandFor(file)).lines() }
 
 func (n Notice) commandFor(file string) string {
 	steps := make([][]string, len(n.Command))

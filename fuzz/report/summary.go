@@ -8,7 +8,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"misfold/corpus"
 )
@@ -18,72 +17,112 @@ type Summary struct {
 	corpus.Counts
 	Seconds  float64
 	Findings []corpus.Finding // one for each distinct fault, ranked
+	Others   []corpus.Finding // stored ones that do not count: fixed, damaged, or not replayed by this hunt
+
+	// Only a campaign has these.
+	Dir      string
+	Timeline []corpus.Sample
+}
+
+// OfCampaign sums up a folder. A finding that was not replayed counts as it did when it last was.
+func OfCampaign(store corpus.Store) (Summary, error) {
+	progress, findings, err := store.Contents()
+	s := Summary{Counts: progress.Counts, Seconds: progress.Seconds, Dir: store.Dir, Timeline: progress.Timeline}
+	for _, f := range findings {
+		if f.IsOpen() {
+			s.Findings = append(s.Findings, f)
+		} else {
+			s.Others = append(s.Others, f)
+		}
+	}
+	return s, err
+}
+
+// Fails reports whether there is a finding that is not listed as known.
+func (s Summary) Fails() bool {
+	return slices.ContainsFunc(s.Findings, func(f corpus.Finding) bool { return f.Known == "" })
+}
+
+// headline counts the findings by state.
+func (s Summary) headline() string {
+	var states corpus.Tally
+	for _, f := range slices.Concat(s.Findings, s.Others) {
+		states.Add(string(f.Status.State()), 1)
+	}
+	var parts []string
+	for _, state := range statesInOrder() {
+		if n := states[string(state)]; n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, state))
+		}
+	}
+	if parts == nil {
+		return "No findings."
+	}
+	text := "Findings: " + strings.Join(parts, ", ") + "."
+	if known := len(slices.DeleteFunc(slices.Clone(s.Findings), func(f corpus.Finding) bool { return f.Known == "" })); known > 0 {
+		text += fmt.Sprintf(" The list of known faults has %d of the %d that are open.", known, len(s.Findings))
+	}
+	return text
+}
+
+func statesInOrder() []corpus.State {
+	return []corpus.State{corpus.New, corpus.FailingAgain, corpus.StillFailing, corpus.NotReplayed, corpus.Fixed}
+}
+
+// count is a row of a table.
+type count struct {
+	Name string
+	N    int
+}
+
+// verdicts are the programs by verdict, and then by target.
+func (s Summary) verdicts() []count {
+	counts := []count{{"ok", s.OK}, {"failed", s.Failed}, {"inconclusive", s.Inconclusive}, {"unsupported", s.Unsupported}}
+	for _, name := range slices.Sorted(maps.Keys(s.Targets)) {
+		counts = append(counts, count{"ran on " + Plain(name), s.Targets[name]})
+	}
+	return counts
+}
+
+// commonest is a tally, largest first.
+func commonest(t corpus.Tally) (counts []count) {
+	for name, n := range t {
+		counts = append(counts, count{Plain(name), n})
+	}
+	slices.SortFunc(counts, func(a, b count) int { return cmp.Or(b.N-a.N, cmp.Compare(a.Name, b.Name)) })
+	return counts
+}
+
+type jsonFinding struct {
+	ID         string       `json:"id"`
+	Kind       string       `json:"kind"`
+	Stage      string       `json:"stage"`
+	Cause      string       `json:"cause"`
+	Problem    string       `json:"problem"`
+	NeedsUndef bool         `json:"needs_undef"`
+	File       string       `json:"file"`
+	Status     corpus.State `json:"status"`
+	Reason     string       `json:"reason,omitempty"`
+	Known      bool         `json:"known"`
+}
+
+func jsonFindings(findings []corpus.Finding) []jsonFinding {
+	objects := make([]jsonFinding, len(findings))
+	for i, f := range findings {
+		objects[i] = jsonFinding{f.Name(), f.Kind, f.Stage, f.Cause, f.Problem, f.NeedsUndef(), f.File(), f.Status.State(), f.Status.Skipped, f.Known != ""}
+	}
+	return objects
 }
 
 // JSON writes one object.
 func (s Summary) JSON(w io.Writer) error {
-	type finding struct {
-		Kind       string `json:"kind"`
-		Stage      string `json:"stage"`
-		Cause      string `json:"cause"`
-		Problem    string `json:"problem"`
-		NeedsUndef bool   `json:"needs_undef"`
-		File       string `json:"file"`
-	}
-	findings := make([]finding, len(s.Findings))
-	for i, f := range s.Findings {
-		findings[i] = finding{f.Kind, f.Stage, f.Cause, f.Problem, f.NeedsUndef(), f.File()}
-	}
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(struct {
 		corpus.Counts
-		Seconds  float64   `json:"seconds"`
-		Findings []finding `json:"findings"`
-	}{s.Counts, s.Seconds, findings})
-}
-
-// Tables writes the counts, the commonest reasons for no verdict, and the findings.
-func (s Summary) Tables(w io.Writer) error {
-	const mostReasons = 8
-	counts := [][]string{
-		row("ok", s.OK), row("failed", s.Failed), row("inconclusive", s.Inconclusive), row("unsupported", s.Unsupported),
-	}
-	for _, name := range slices.Sorted(maps.Keys(s.Targets)) {
-		counts = append(counts, row("ran on "+name, s.Targets[name]))
-	}
-	var reasons, findings [][]string
-	byCount := func(a, b string) int { return cmp.Or(s.Reasons[b]-s.Reasons[a], cmp.Compare(a, b)) }
-	for _, reason := range slices.SortedFunc(maps.Keys(s.Reasons), byCount)[:min(len(s.Reasons), mostReasons)] {
-		reasons = append(reasons, row(fmt.Sprintf("%.100s", reason), s.Reasons[reason]))
-	}
-	for _, f := range s.Findings {
-		if f.NeedsUndef() {
-			f.Kind += " (undef)"
-		}
-		findings = append(findings, []string{Plain(f.Kind), Plain(f.Stage), Plain(f.File())})
-	}
-	err := cmp.Or(
-		table(w, row(fmt.Sprintf("programs in %.1f s", s.Seconds), s.Programs), counts),
-		table(w, []string{"why undecided", "programs"}, reasons),
-		table(w, []string{"finding", "stage", "file"}, findings))
-	if len(findings) == 0 {
-		fmt.Fprintln(w, "No findings.")
-	}
-	return err
-}
-
-func row(label string, n int) []string { return []string{Plain(label), fmt.Sprintf("%8d", n)} }
-
-func table(w io.Writer, header []string, rows [][]string) error {
-	if len(rows) == 0 {
-		return nil
-	}
-	columns := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(columns, strings.Join(header, "\t"))
-	for _, cells := range rows {
-		fmt.Fprintln(columns, "  "+strings.Join(cells, "\t"))
-	}
-	fmt.Fprintln(columns)
-	return columns.Flush()
+		Seconds  float64         `json:"seconds"`
+		Findings []jsonFinding   `json:"findings"`
+		Others   []jsonFinding   `json:"others"`
+		Timeline []corpus.Sample `json:"timeline,omitempty"`
+	}{s.Counts, s.Seconds, jsonFindings(s.Findings), jsonFindings(s.Others), s.Timeline})
 }

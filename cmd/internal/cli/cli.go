@@ -26,6 +26,7 @@ func commands() []command {
 		{"check", "Check a compiler on given IR, or replay findings.", &checkCommand{}},
 		{"reduce", "Shrink a failing file.", &reduceCommand{}},
 		{"report", "Show the counts and findings in an output folder.", &reportCommand{}},
+		{"merge", "Join output folders, such as those of shards.", &mergeCommand{}},
 		{"compare", "Does TGT refine SRC? With one file, @tgt against @src.", &compareCommand{}},
 		{"run", "Interpret @main as lli would, and explain any undefined behaviour.", &runCommand{}},
 		{"compile", "Compile to an ELF object, or to a listing.", &compileCommand{}},

@@ -14,7 +14,7 @@ import (
 type huntCommand struct {
 	Time   time.Duration `placeholder:"8h" help:"Stop after this long."`
 	Count  int           `placeholder:"N" help:"Stop after this many programs."`
-	First  bool          `help:"Stop at the first finding."`
+	First  bool          `help:"Stop at the first finding that is not in --known."`
 	Seed   *uint64       `placeholder:"N" help:"Draw the programs from this seed; by default the folder's last, or a fresh one."`
 	Corpus string        `placeholder:"DIR" help:"Also mutate the functions of the .ll files in this folder."`
 	Shard  string        `default:"1/1" placeholder:"I/N" help:"Take the I-th of N shares of the seed's programs, counted from 1."`
@@ -23,20 +23,22 @@ type huntCommand struct {
 }
 
 func (*huntCommand) Help() string {
-	return `With no limit it runs until interrupted. Run again on the same --out, it goes on from there.
+	return `With no limit it runs until interrupted. Run again on the same --out, it replays
+the stored findings, says which still fail and which are fixed, and goes on from there.
 
 Examples:
 
 	misfold hunt --time 30s
 	misfold hunt --first --plant fcmp-undef
 	misfold hunt --opt opt-19 --llc llc-19 --time 8h --out nightly
+	misfold hunt --time 8h --out nightly --known known-faults.txt
 	misfold hunt --opt 'build/bin/opt -passes=instcombine'`
 }
 
 func (c *huntCommand) Run() (err error) {
 	ctx, stop := interruptible()
 	defer stop()
-	hunt := fuzz.Hunt{Seed: c.Seed, Time: c.Time, Count: c.Count, First: c.First}
+	hunt := fuzz.Hunt{Seed: c.Seed, Time: c.Time, Count: c.Count, First: c.First, Replay: true}
 	if _, err := fmt.Sscanf(c.Shard+"\n", "%d/%d\n", &hunt.Shard, &hunt.Shards); err != nil || hunt.Shard < 1 || hunt.Shard > hunt.Shards {
 		return fmt.Errorf("--shard must be I/N, with I from 1 to N; not %q", c.Shard)
 	}

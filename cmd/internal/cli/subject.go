@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"runtime"
 	"time"
@@ -51,13 +52,28 @@ func (f subjectFlags) workers() (int, error) {
 type resultFlags struct {
 	Out  string `default:"misfold-out" placeholder:"DIR" help:"Store findings in this folder (default: ${default})."`
 	JSON bool   `name:"json" help:"Print one JSON object in place of text."`
+	knownFlag
+}
+
+type knownFlag struct {
+	Known string `placeholder:"FILE" help:"The faults on this list do not fail the run."`
+}
+
+// store is an output folder whose findings are marked by the list.
+func (f knownFlag) store(dir string) (s corpus.Store, err error) {
+	if s.Dir = dir; f.Known != "" {
+		s.Known, err = corpus.ReadKnown(f.Known)
+	}
+	return s, err
 }
 
 func options(ctx context.Context, s subjectFlags, r resultFlags) (o fuzz.Options, err error) {
 	if r.Out == "" {
 		return o, errors.New("--out must name a folder")
 	}
-	o.Store = corpus.Store{Dir: r.Out}
+	if o.Store, err = r.store(r.Out); err != nil {
+		return o, err
+	}
 	o.OnFinding = func(notice report.Notice, file string) {
 		if !r.JSON {
 			fmt.Println(notice.Text(file))
@@ -75,13 +91,27 @@ func conclude(summary report.Summary, asJSON bool) error {
 	if asJSON {
 		write = summary.JSON
 	}
-	switch err := write(os.Stdout); {
+	return concludeWith(write, summary)
+}
+
+func concludeWith(write func(io.Writer) error, summary report.Summary) error {
+	err := write(os.Stdout)
+	warnOfDamage(summary.Others)
+	switch {
 	case err != nil:
 		return err
-	case len(summary.Findings) > 0:
+	case summary.Fails():
 		return foundFault
-	case summary.OK == 0:
+	case summary.OK+summary.Failed == 0:
 		return nothingDecided
 	}
 	return nil
+}
+
+func warnOfDamage(findings []corpus.Finding) {
+	for _, f := range findings {
+		if f.Damage != nil {
+			fmt.Fprintf(os.Stderr, "%s (the folder is left as it is)\n", report.Plain(f.Damage.Error()))
+		}
+	}
 }
