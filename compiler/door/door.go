@@ -54,6 +54,9 @@ type Door struct {
 	Fuel   int            // if not zero, one more rewrite than this is a hang
 	OnFire func(*Rewrite) // if not nil, hears of each rewrite that is allowed
 
+	// OnMutant, if not nil, hears of each mutant of a peephole rule that might change the result if it were planted.
+	OnMutant func(name string)
+
 	Fired int      // how many were allowed
 	Last  *Rewrite // the latest of them
 

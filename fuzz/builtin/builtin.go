@@ -13,6 +13,7 @@ import (
 	"misfold/compiler/door"
 	"misfold/compiler/ir"
 	"misfold/compiler/opt"
+	"misfold/compiler/opt/rules"
 	"misfold/fuzz/oracle"
 	"misfold/targets"
 )
@@ -56,7 +57,7 @@ type tool struct {
 }
 
 func newTool(plant string, timeout time.Duration) (tool, error) {
-	if plant != "" && !slices.ContainsFunc(Plants(), func(p *door.Plant) bool { return p.Name == plant }) {
+	if plant != "" && !slices.ContainsFunc(Plants(), func(p *door.Plant) bool { return p.Name == plant }) && rules.MutantNamed(plant) == nil {
 		return tool{}, fmt.Errorf("unknown plant %q (`misfold list plants` names them all)", plant)
 	}
 	return tool{plant: plant, timeout: timeout}, nil

@@ -81,7 +81,7 @@ func (p *plan) run(context *pass.Context) {
 	c := &combiner{Context: context, plan: p, q: context.Values()}
 	c.dom = c.q.Dom
 	if p.combines { // the plants and the mutants are instcombine's
-		c.match.Fault, c.q.TrustEveryAssume = c.Plant, c.Planted(lateAssume)
+		c.match.Fault, c.match.OnMutant, c.q.TrustEveryAssume = c.Plant, c.OnMutant, c.Planted(lateAssume)
 	}
 	// No two rewrites undo each other. Should some pair do so all the same, the pass still ends,
 	// though only after so many rewrites that a door with fuel has reported the hang.

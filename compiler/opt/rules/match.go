@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"math"
 
 	"misfold/compiler/analysis"
@@ -11,8 +12,9 @@ import (
 
 // Match is a rule with the values that its left side stands for. One Match serves for many searches.
 type Match struct {
-	Fault string // the name of a plant or of a mutant to switch on
-	Rule  *Rule
+	Fault    string            // the name of a plant or of a mutant to switch on
+	OnMutant func(name string) // if not nil, hears of each mutant that would apply where its rule is tried
+	Rule     *Rule
 
 	syntax *syntax
 	q      *analysis.Values
@@ -26,6 +28,20 @@ func (m *Match) Try(r *Rule, v *ir.Value, q *analysis.Values) bool {
 	if r.Plant != "" && r.Plant != m.Fault {
 		return false
 	}
+	if m.OnMutant != nil {
+		for _, mutant := range r.Mutants() {
+			if m.fits(mutant, v, q) {
+				m.OnMutant(mutant.Plant)
+			}
+		}
+	}
+	if m.Fault != "" {
+		r = cmp.Or(r.mutantNamed(m.Fault), r)
+	}
+	return m.fits(r, v, q)
+}
+
+func (m *Match) fits(r *Rule, v *ir.Value, q *analysis.Values) bool {
 	m.Rule, m.syntax, m.q, m.values[0] = r, r.syntax(), q, v
 	return m.from(0)
 }
@@ -172,7 +188,7 @@ func (m *Match) changesNothing(t *term) bool {
 
 func (m *Match) guardsHold() bool {
 	for i := range m.syntax.guards {
-		if g := &m.syntax.guards[i]; !m.holds(g) && g.mutant != m.Fault {
+		if !m.holds(&m.syntax.guards[i]) {
 			return false
 		}
 	}

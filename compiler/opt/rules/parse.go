@@ -25,7 +25,7 @@ type binding struct {
 	term *term
 }
 
-func parse(name, text string) (*syntax, error) {
+func parse(text string) (*syntax, error) {
 	p := parser{rest: text, onLeft: true}
 	p.next()
 	root := p.expression()
@@ -35,9 +35,7 @@ func parse(name, text string) (*syntax, error) {
 	p.expect("=>")
 	p.right = p.expression()
 	for more := p.accept("if"); more; more = p.accept(",") {
-		g := p.guard()
-		g.mutant = name + "/" + strconv.Itoa(len(p.guards)+1)
-		p.guards = append(p.guards, g)
+		p.guards = append(p.guards, p.guard())
 	}
 	p.expect("")
 	switch {

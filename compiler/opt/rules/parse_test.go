@@ -19,7 +19,7 @@ func TestMalformedRulesAreRefused(t *testing.T) {
 		"x == y => icmp(p, x, y)":           "not a predicate",
 		"x + C => x if powerOfTwo(C, C, C)": "needs 1",
 	} {
-		if _, err := parse("test", text); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := parse(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", text, err, want)
 		}
 	}
@@ -34,7 +34,7 @@ func BenchmarkReadNames(b *testing.B) {
 func BenchmarkParseAll(b *testing.B) {
 	for b.Loop() {
 		for _, r := range All() {
-			if _, err := parse(r.Name, r.Text); err != nil {
+			if _, err := parse(r.Text); err != nil {
 				b.Fatal(err)
 			}
 		}

@@ -31,8 +31,10 @@ type Rule struct {
 	Text  string // `left => right if guards`
 	Index int    // position in its Set
 
-	once   sync.Once
-	parsed *syntax
+	once     sync.Once
+	parsed   *syntax
+	mutating sync.Once
+	mutants  []*Rule
 }
 
 // Set is rules in the order in which they are tried.
@@ -46,22 +48,11 @@ func All() []*Rule {
 	return slices.DeleteFunc(slices.Concat(Identities.Rules, Combinations.Rules), func(r *Rule) bool { return r.Plant != "" })
 }
 
-// Mutants names one weakened variant of the rule for each of its guards. As the Fault of a [Match],
-// and so as the Plant of a door, such a name switches that guard off. Not every mutant is wrong:
-// some guards only keep a rule from doing harm to speed, or from undoing another.
-func (r *Rule) Mutants() []string {
-	names := make([]string, len(r.syntax().guards))
-	for i, g := range r.syntax().guards {
-		names[i] = g.mutant
-	}
-	return names
-}
-
 // syntax panics on a malformed rule: they are part of the program, and a test reads them all.
 func (r *Rule) syntax() *syntax {
 	r.once.Do(func() {
 		var err error
-		if r.parsed, err = parse(r.Name, r.Text); err != nil {
+		if r.parsed, err = parse(r.Text); err != nil {
 			panic(fmt.Errorf("rule %s: %w", r.Name, err))
 		}
 	})

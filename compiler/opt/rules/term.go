@@ -85,5 +85,4 @@ type guard struct {
 	function *guardFunction
 	negated  bool
 	args     []*term
-	mutant   string
 }
