@@ -1,6 +1,8 @@
 package fuzz
 
 import (
+	"cmp"
+	"math/bits"
 	"slices"
 	"strings"
 	"time"
@@ -10,33 +12,34 @@ import (
 )
 
 // repeats keeps a fault that fires all the time from eating the hunt, without hiding others behind it.
-// A failure that looks like a known fault is examined only while little time has gone on repeats.
-// One that looks like none may take much more.
+// The more a failure looks like a known fault, the less time may have gone on repeats for it to be examined.
 type repeats struct {
 	known []Likeness // the job's, and then those learned in it
 	given int        // how many are the job's
 	began time.Time  // the job
 
-	worked time.Duration // on earlier jobs
-	wasted time.Duration // on failures that led to nothing new
+	lookalikes map[string]uint // how many each fault has had
+	worked     time.Duration   // on earlier jobs
+	wasted     time.Duration   // on failures that led to nothing new
 }
 
 // The shares of a worker's time that may be wasted.
 const (
-	shareForLookalikes = 0.1
-	shareForOthers     = 0.4
+	shareForLookalikes = 0.03
+	shareForSamples    = 0.15 // the 1st, 2nd, 4th, 8th... lookalike of a fault, so that frequent ones leave time for the rare
+	shareForOthers     = 0.3
 )
 
 // Likeness is what a failure must have to be a known fault again.
 type Likeness struct {
-	ID         string // of the fault
-	Symptom    string
-	Stage      string
-	Operations []string
+	ID      string // of the fault
+	Symptom string
+	Pass    string // in which it was met
+	Traits  []string
 }
 
 func (l Likeness) equals(other Likeness) bool {
-	return l.ID == other.ID && l.Symptom == other.Symptom && slices.Equal(l.Operations, other.Operations)
+	return l.ID == other.ID && l.Symptom == other.Symptom && l.Pass == other.Pass && slices.Equal(l.Traits, other.Traits)
 }
 
 // begin starts a job. What the worker learned in earlier ones comes back with it, if the hunt has heard of it.
@@ -51,40 +54,52 @@ func (r *repeats) end() []Likeness {
 }
 
 func symptom(f *oracle.Failure) string {
-	where := "optimiser"
+	words := []string{string(f.Kind), "optimiser"}
 	if f.Plan.CodeGenerator != nil {
-		where = f.Plan.Targets[0].Name
+		words[1] = cmp.Or(f.Plan.Targets[0].Stage, f.Plan.Targets[0].Name)
 	}
 	if f.Fault != nil {
-		where += " " + f.Fault.Signature
+		words = append(words, f.Fault.Stage, f.Fault.Signature)
+	} else if f.NeedsUndef {
+		words = append(words, "undef")
 	}
-	return string(f.Kind) + " " + where
+	return strings.Join(words, " ")
 }
 
-func (l Likeness) fits(f *oracle.Failure, operations []string) bool {
+// isNear reports whether a failure shows in the same way, and where the fault may have run.
+func (l Likeness) isNear(f *oracle.Failure) bool {
 	pipeline := f.Plan.Passes.Pipeline
-	mayHaveRun := f.Plan.CodeGenerator != nil || strings.Contains(pipeline, l.Stage) || strings.Contains(pipeline, "default<")
-	hasSignature := f.Fault != nil && f.Fault.Signature != ""
-	return l.Symptom == symptom(f) && mayHaveRun &&
-		(hasSignature || !slices.ContainsFunc(l.Operations, func(op string) bool { return !slices.Contains(operations, op) }))
+	return l.Symptom == symptom(f) &&
+		(f.Plan.CodeGenerator != nil || strings.Contains(pipeline, l.Pass) || strings.Contains(pipeline, "default<"))
 }
 
 func (r *repeats) worthExamining(f *oracle.Failure) bool {
-	operations := triage.Operations(f.Program.Module)
-	switch share := r.wasted.Seconds() / (r.worked + time.Since(r.began)).Seconds(); {
-	case slices.ContainsFunc(r.known, func(l Likeness) bool { return l.fits(f, operations) }):
-		return share < shareForLookalikes
-	case slices.ContainsFunc(r.known, func(l Likeness) bool { return l.fits(f, l.Operations) }):
+	near := slices.DeleteFunc(slices.Clone(r.known), func(l Likeness) bool { return !l.isNear(f) })
+	if len(near) == 0 {
+		return true
+	} else if f.Kind == oracle.Crash && f.Fault.Stage != "" && f.Fault.Signature != "" {
+		return false // these two name the fault
+	}
+	traits := triage.Traits(f.Program.Module)
+	share := r.wasted.Seconds() / (r.worked + time.Since(r.began)).Seconds()
+	like := slices.IndexFunc(near, func(l Likeness) bool {
+		return !slices.ContainsFunc(l.Traits, func(trait string) bool { return !slices.Contains(traits, trait) })
+	})
+	if like < 0 {
 		return share < shareForOthers
 	}
-	return true // nothing is known in its passes or on its target
+	if r.lookalikes == nil {
+		r.lookalikes = map[string]uint{}
+	}
+	r.lookalikes[near[like].ID]++
+	return share < shareForLookalikes || share < shareForSamples && bits.OnesCount(r.lookalikes[near[like].ID]) == 1
 }
 
 // note learns from an examination, and reports whether it found a fault that is new to the hunt.
 // The finding is nil if the failure did not happen again.
 func (r *repeats) note(f *oracle.Failure, finding *triage.Finding, took time.Duration) (isNew bool) {
 	if finding != nil {
-		l := Likeness{finding.Header(finding.Reduced).ID(), symptom(f), finding.Stage, triage.Operations(finding.Reduced.Program.Module)}
+		l := Likeness{finding.Header(finding.Reduced).ID(), symptom(f), finding.Pass, triage.Traits(finding.Reduced.Program.Module)}
 		isNew = !slices.ContainsFunc(r.known, func(k Likeness) bool { return k.ID == l.ID })
 		if !slices.ContainsFunc(r.known, l.equals) {
 			r.known = append(r.known, l)

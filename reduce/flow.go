@@ -157,3 +157,18 @@ func returnEarly(most int) func(*view) []edit {
 func canBePassed(t *ir.Type) bool {
 	return t.IsInt() || t.IsFloat() || t.IsPtr() || t.IsVector() || t.IsAggregate()
 }
+
+// callDirectly tries each function of the right type in place of a computed callee.
+func callDirectly(v *view) (edits []edit) {
+	for call := range v.instructions {
+		if !call.Op.IsCall() || !call.Args[0].IsInstr() {
+			continue
+		}
+		for _, f := range v.Module.Funcs {
+			if f.ValueType == call.Elem {
+				edits = append(edits, onInstr(call, func(d *draft, call *ir.Value) { call.SetArg(0, d.globals[f.ID].Ref) }))
+			}
+		}
+	}
+	return edits
+}

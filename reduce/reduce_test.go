@@ -73,6 +73,14 @@ func TestFiles(t *testing.T) {
 				%up = shl nuw nsw <8 x i64> %sum, splat (i64 37)
 				ret <8 x i64> %up
 			}`, "define i8 @f(i8 %x) {\n  %v1 = shl nuw i8 %x, 0\n  ret i8 %v1\n}\n"},
+		{"a computed callee", "call void |(i8 7)|@h(i8)", `
+			@table = global ptr @h
+			declare void @h(i8)
+			define void @f() {
+				%callee = load ptr, ptr @table
+				call void %callee(i8 7)
+				ret void
+			}`, "declare void @h(i8)\n\ndefine void @f() {\n  call void @h(i8 7)\n  ret void\n}\n"},
 		{"a global alone", "i32 77", `
 			@other = global i8 1
 			@wanted = internal global i32 77, section "data"
@@ -82,7 +90,7 @@ func TestFiles(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := strings.TrimLeft(string(asm.Print(grep{t, []string{c.keep}, 1}.reduce(m))), "\n"); got != c.want {
+		if got := strings.TrimLeft(string(asm.Print(grep{t, strings.Split(c.keep, "|"), 1}.reduce(m))), "\n"); got != c.want {
 			t.Errorf("%s:\n%s", c.name, got)
 		}
 	}

@@ -58,6 +58,7 @@ func tiers(simplifiers []func(*ir.Module) *ir.Module) [][]step {
 		{find: joinBlocks},
 	}, {
 		{find: returnEarly(coarse), exclusive: true},
+		{find: callDirectly, exclusive: true},
 		{find: liftValues},
 		{find: replaceByConstants},
 		{find: dropUnusedParams},

@@ -17,7 +17,7 @@ import (
 )
 
 // A tool takes as long to start as to compile hundreds of instructions, so many modules are merged into one.
-// Each keeps its globals apart by a prefix. A batch that fails is split until the culprit runs alone,
+// Each keeps its globals apart by a prefix. A batch that fails is split until the log names the culprit or that runs alone,
 // under its own names and with the whole time limit.
 
 // batch is some modules on their way through a tool. Its members are indices into modules.
@@ -71,30 +71,48 @@ func selfContained(m *ir.Module) bool {
 }
 
 func (b *batch) run(ctx context.Context, members []int) {
-	if len(members) == 0 {
-		return
-	}
-	log, err := b.attempt(ctx, members)
-	_, isFault := errors.AsType[*oracle.Fault](err)
-	_, isRefusal := errors.AsType[*oracle.Refusal](err)
-	switch {
-	case err == nil:
-	case len(members) == 1 || !isFault && !isRefusal:
-		for _, member := range members {
-			b.fail(member, err)
-		}
-	default:
-		at := len(members) / 2
-		if named := prefixed().FindAllSubmatch(log, -1); named != nil {
-			suspect, _ := strconv.Atoi(string(named[len(named)-1][1]))
-			if i := slices.Index(members, suspect); i >= 0 {
-				b.run(ctx, members[i:i+1])
-				members, at = slices.Concat(members[:i], members[i+1:]), i
+	var passed []int // the tool got past these before it failed on another, so they are likely to succeed together
+	for len(members) > 0 {
+		log, err := b.attempt(ctx, members)
+		fault, isFault := errors.AsType[*oracle.Fault](err)
+		_, isRefusal := errors.AsType[*oracle.Refusal](err)
+		at := suspect(log, members)
+		switch {
+		case err == nil:
+		case len(members) == 1 || !isFault && !isRefusal:
+			for _, member := range members {
+				b.fail(member, err)
 			}
+		case at < 0:
+			b.run(ctx, members[:len(members)/2])
+			members = members[len(members)/2:]
+			continue
+		default:
+			// A tool that stops itself knows where it is. A signal may come of damage that another member did.
+			if isFault && fault.Kind == oracle.Crash && fatalMessage().Match(log) {
+				fault.Function = strings.TrimPrefix(fault.Function, prefix(members, members[at]))
+				b.fail(members[at], err)
+			} else {
+				b.run(ctx, members[at:at+1])
+			}
+			passed, members = append(passed, members[:at]...), members[at+1:]
+			continue
 		}
-		b.run(ctx, members[:at])
-		b.run(ctx, members[at:])
+		break
 	}
+	if len(passed) > 0 {
+		b.run(ctx, passed)
+	}
+}
+
+// suspect is the place of the member that a failed run's log names last, or -1.
+func suspect(log []byte, members []int) int {
+	named := prefixed().FindAllSubmatch(log, -1)
+	if named == nil {
+		return -1
+	}
+	member, _ := strconv.Atoi(string(named[len(named)-1][1]))
+	return slices.Index(members, member)
 }
 
 func (b *batch) attempt(ctx context.Context, members []int) (log []byte, err error) {

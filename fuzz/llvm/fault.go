@@ -1,8 +1,10 @@
 package llvm
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"misfold/fuzz/oracle"
@@ -20,8 +22,8 @@ var (
 		`without [\w.-]+ (support|enabled)|invalid register|calling conv`)
 	runningPass = pattern(`Running pass ['"]([^'"<]+)|Running pass: (\S+)`)
 	runningOn   = pattern(`Running pass .* on function ['"]@?([^'"]+)`)
-	stackFrame  = pattern(`(?m)^ *#?\d+ +(\S+) +0x[0-9a-f]*([0-9a-f]{3})(?: ([^(+\n]+))?`)
-	particulars = pattern(`0x[0-9a-f]+|[%@][\w.]+|\bt?\d+\b|'[^']*'`)
+	stackFrame  = pattern(`(?m)^ *#?\d+ +(\S+) +0x([0-9a-f]+)(?: ([^(+\n]+))?`)
+	particulars = pattern(`0x[0-9a-f]+|[%@][\w.$]+|\bt?\d+\b|'[^']*'`)
 )
 
 // failure says what a run that did not succeed means: an *oracle.Fault or an *oracle.Refusal.
@@ -87,6 +89,7 @@ func generalise(message string) string {
 	if before, node, selects := strings.Cut(message, "Cannot select: "); selects {
 		_, operation, _ := strings.Cut(node, "= ")
 		operation, _, _ = strings.Cut(operation, " ")
+		operation, _, _ = strings.Cut(operation, "<")
 		message = before + "Cannot select " + operation
 	}
 	return fmt.Sprintf("%.120s", particulars().ReplaceAllString(message, "_"))
@@ -94,21 +97,23 @@ func generalise(message string) string {
 
 // topFrames names the frames under the signal handler. Of one with no symbol, only the place in its page is stable.
 func topFrames(log string) string {
-	const wanted, handlerDepth = 3, 8
-	frames := stackFrame().FindAllStringSubmatch(log, handlerDepth+wanted)
-	start := 0
-	for i, frame := range frames[:min(len(frames), handlerDepth)] {
-		if strings.HasPrefix(frame[1], "libc.") {
-			start = i + 1
-		}
+	const wanted, deepest, pageSize, largestLibrary = 3, 24, 1 << 12, 1 << 32
+	frames := stackFrame().FindAllStringSubmatch(log, deepest)
+	inLibc := func(frame []string) bool { return strings.HasPrefix(frame[1], "libc.") }
+	frames = frames[slices.IndexFunc(frames, inLibc)+1:]
+	for len(frames) > 0 && inLibc(frames[0]) {
+		frames = frames[1:]
 	}
 	var names []string
-	for _, frame := range frames[start:min(len(frames), start+wanted)] {
-		if name := strings.TrimSpace(frame[3]); name != "" {
-			names = append(names, name)
-		} else {
-			names = append(names, "?"+frame[2])
+	firstIn := map[string]uint64{}
+	for _, frame := range frames[:min(len(frames), wanted)] {
+		library, name := frame[1], strings.TrimSpace(frame[3])
+		address, _ := strconv.ParseUint(frame[2], 16, 64)
+		first := cmp.Or(firstIn[library], address)
+		if firstIn[library] = first; max(address, first)-min(address, first) > largestLibrary {
+			break // the stack is damaged, and this is no return address
 		}
+		names = append(names, cmp.Or(name, fmt.Sprintf("?%03x", address%pageSize)))
 	}
 	if names == nil {
 		return ""

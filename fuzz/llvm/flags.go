@@ -12,6 +12,7 @@ var plainOptions = map[string]bool{
 	"mtriple": true, "march": true, "mcpu": true, "mattr": true, "target-abi": true, "float-abi": true,
 	"relocation-model": true, "code-model": true, "frame-pointer": true, "regalloc": true,
 	"slp-threshold": true, "force-vector-width": true, "force-vector-interleave": true, "unroll-count": true,
+	"unroll-force-peel-count": true, "prefer-predicate-over-epilogue": true, "epilogue-vectorization-force-VF": true,
 	"global-isel-abort": true, "global-isel": false, "fast-isel": false, "verify-machineinstrs": false,
 	"unroll-runtime": false, "enable-misched": false, "enable-ipra": false, "O": false,
 }
@@ -44,6 +45,14 @@ func withoutFlags(flags []string, names ...string) []string {
 		name, _ := splitFlag(flag)
 		return slices.Contains(names, name)
 	})
+}
+
+// LevelIn gives those of a target's flags that set its level of optimisation.
+func LevelIn(flags []string) []string {
+	if level, ok := flagValue(flags, "O"); ok {
+		return []string{"-O" + level}
+	}
+	return nil
 }
 
 // fillIn adds to fixed those of the open flags whose options it leaves unsaid.

@@ -131,6 +131,7 @@ func (l *LLC) describe(ctx context.Context, flags []string) (target oracle.Targe
 	if target.Run != nil {
 		target.Name = target.Run.Machine().Name
 	}
+	target.Stage, _ = backEndOf(target.Name)
 	return target, nil
 }
 
@@ -152,7 +153,7 @@ func (l *LLC) Compile(ctx context.Context, modules []*ir.Module, target *oracle.
 		if fault, ok := errors.AsType[*oracle.Fault](err); ok && fault.Kind == oracle.Crash && l.mayLackFeature(modules[member]) {
 			err = l.refusal("cannot compile an intrinsic that the CPU may lack", fault.Message)
 		} else if ok {
-			fault.Stage = strings.TrimSpace(target.Name + " " + codegenStage(fault.Stage))
+			fault.Stage = strings.TrimSpace(target.Stage + " " + codegenStage(fault.Stage))
 		}
 		results[member].Err = err
 	}
@@ -163,7 +164,7 @@ func (l *LLC) Compile(ctx context.Context, modules []*ir.Module, target *oracle.
 		}
 		var rewrites []oracle.Rewrite
 		for _, entry := range bisectEntry().FindAllSubmatch(run.Stderr, -1) {
-			rewrites = append(rewrites, oracle.Rewrite{Stage: target.Name + " " + codegenStage(string(entry[1]))})
+			rewrites = append(rewrites, oracle.Rewrite{Stage: target.Stage + " " + codegenStage(string(entry[1]))})
 		}
 		for _, member := range members {
 			results[member] = oracle.Compiled{Object: file, Prefix: prefix(members, member), Rewrites: rewrites}

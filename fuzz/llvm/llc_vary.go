@@ -1,6 +1,7 @@
 package llvm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +21,23 @@ var usualMachines = []string{"x86_64", "aarch64", "riscv64", "ppc64le", "mips32r
 func archOf(triple string) string {
 	arch, _, _ := strings.Cut(triple, "-")
 	return arch
+}
+
+// backEnds are those of LLVM that serve several machines, or that hunts draw more often than others.
+// The weight stands for the size of the back end and the number of its users.
+var backEnds = []struct {
+	name   string // the start of its machines' names
+	weight int
+}{{"x86_64", 5}, {"aarch64", 5}, {"riscv", 4}, {"ppc", 2}, {"mips", 1}}
+
+// backEndOf names the part of LLVM that compiles for a machine, and is blamed for its faults.
+func backEndOf(machine string) (name string, weight int) {
+	for _, b := range backEnds {
+		if strings.HasPrefix(machine, b.name) {
+			return b.name, b.weight
+		}
+	}
+	return machine, 1
 }
 
 // ownTriple is the one that the command names.
@@ -138,17 +156,46 @@ func (l *LLC) Vary(ctx context.Context, rng *rand.Rand, names []string) ([]*orac
 		flags = append(flags, "-relocation-model=pic")
 	}
 	globalISel := rng.IntN(4) == 0
-	for _, i := range rng.Perm(len(configs)) {
+	for _, config := range shuffled(rng, configs) {
 		open := flags
-		if globalISel && archOf(configs[i].Triple) == "aarch64" { // elsewhere it is still experimental
+		if globalISel && archOf(config.Triple) == "aarch64" { // elsewhere it is still experimental
 			open = slices.Concat(flags, []string{"-global-isel", "-global-isel-abort=0"})
 		}
 		var target *oracle.Target
-		if target, err = l.target(ctx, configs[i], open); err == nil {
+		if target, err = l.target(ctx, config, open); err == nil {
 			if err = target.CannotRun; err == nil {
 				return []*oracle.Target{target}, nil
 			}
 		}
 	}
 	return nil, errors.Join(ctx.Err(), err)
+}
+
+// shuffled orders configurations at random, so that each back end comes first by its weight, however many it has.
+func shuffled(rng *rand.Rand, configs []platform.Config) []platform.Config {
+	type entry struct {
+		config  platform.Config
+		backEnd string
+		weight  int
+		arrival float64
+	}
+	entries, siblings := make([]entry, len(configs)), map[string]int{}
+	for i, config := range configs {
+		machine := archOf(config.Triple)
+		if p, err := platform.For(config); err == nil {
+			machine = p.Machine.Name
+		}
+		backEnd, weight := backEndOf(machine)
+		entries[i] = entry{config: config, backEnd: backEnd, weight: weight}
+		siblings[backEnd]++
+	}
+	for i, e := range entries {
+		entries[i].arrival = rng.ExpFloat64() * float64(siblings[e.backEnd]) / float64(e.weight)
+	}
+	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(a.arrival, b.arrival) })
+	ordered := make([]platform.Config, len(entries))
+	for i, e := range entries {
+		ordered[i] = e.config
+	}
+	return ordered
 }

@@ -2,11 +2,13 @@ package llvm
 
 import (
 	"errors"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
 
+	"misfold/emu/platform"
 	"misfold/fuzz/oracle"
 	"misfold/fuzz/process"
 )
@@ -66,5 +68,39 @@ func TestOnlyTheToolsOwnFailuresAreFaults(t *testing.T) {
 		if isRefusal != (want == "") || isFault && fault.Kind != want {
 			t.Errorf("%s gives %#v", run.Stderr, err)
 		}
+	}
+}
+
+func TestACrashHasOneSignatureWhateverLiesOnTheStack(t *testing.T) {
+	const handler = "0  libLLVM.so 0x00007f9af2fca4bb\n1  libc.so.6  0x00007f9af1e5b050\n"
+	for frames, want := range map[string]string{
+		"2  libLLVM.so 0x00007f9af369607f\n3  libLLVM.so 0x00007fffd59456e8\n": "in ?07f",
+		strings.Repeat("2  libc.so.6  0x00007f9af1e5b2c8\n", 8) +
+			"10 libLLVM.so 0x00007f9af3696123 llvm::f(int) + 4\n11 libLLVM.so 0x00007f9af3697456\n": "in llvm::f < ?456",
+	} {
+		if got := topFrames(handler + frames); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestBackEndsAreDrawnByWeightNotByTheirConfigurations(t *testing.T) {
+	var configs []platform.Config
+	for _, preset := range platform.Presets() {
+		configs = append(configs, preset.Config)
+	}
+	rng, first := rand.New(rand.NewPCG(1, 2)), map[string]int{}
+	for range 300 {
+		first[shuffled(rng, configs)[0].Triple[:4]]++
+	}
+	if first["mips"] == 0 || first["x86_"] < 3*first["mips"] {
+		t.Error(first)
+	}
+}
+
+func TestOnlyOfferedParametersAreVaried(t *testing.T) {
+	got := offeredParameters("  gvn<pre;memoryssa>\n  simplifycfg<no-switch-to-lookup;switch-to-lookup;bonus-inst-threshold=N>\n  sroa\n")
+	if len(got) != 1 || !slices.Equal(got["simplifycfg"], []string{"switch-to-lookup"}) {
+		t.Error(got)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -18,9 +19,10 @@ type Opt struct {
 	*tool
 	pipeline string // if the command names one
 
-	mu      sync.Mutex
-	layouts map[[2]string]*ir.Layout // what opt makes of a triple and a layout
-	offered []passInfo
+	mu         sync.Mutex
+	layouts    map[[2]string]*ir.Layout // what opt makes of a triple and a layout
+	offered    []passInfo
+	parameters map[string][]string // that hunts vary, by pass
 }
 
 // OpenOpt makes sure that a command is a working opt.
@@ -79,7 +81,13 @@ func (o *Opt) args(passes oracle.Passes) []string {
 	if o.major >= firstWithFixpointCheck {
 		passes.Pipeline = withoutFixpointCheck(passes.Pipeline)
 	}
-	return append(slices.Clip(passes.Flags), "-passes="+passes.Pipeline, "-S")
+	args := slices.Clip(passes.Flags)
+	// Unless told not to, the vectoriser takes a forced width, or a loop's hint, as leave to reorder float arithmetic.
+	const hintsReorder = "hints-allow-reordering"
+	if (strings.Contains(passes.Pipeline, "loop-vectorize") || strings.Contains(passes.Pipeline, "default<")) && !hasFlag(o.words, hintsReorder) {
+		args = append(args, "-"+hintsReorder+"=false")
+	}
+	return append(args, "-passes="+passes.Pipeline, "-S")
 }
 
 // Command is the words that run the passes on a file.

@@ -23,11 +23,29 @@ func (o *Opt) offeredPasses(ctx context.Context) ([]passInfo, error) {
 		o.offered = slices.DeleteFunc(slices.Clone(catalogue), func(p passInfo) bool {
 			return p.weight == 0 || !slices.Contains(names, p.name)
 		})
+		o.parameters = offeredParameters(string(run.Stdout))
 		if len(o.offered) == 0 {
 			return nil, fmt.Errorf("--opt: %s lists no pass that misfold knows", o.words[0])
 		}
 	}
 	return o.offered, nil
+}
+
+// furtherTransforms are the parameters that make a pass do more than it does by default, as it does in clang's pipelines.
+const furtherTransforms = `forward-switch-cond switch-range-to-icmp switch-to-arithmetic switch-to-lookup no-keep-loops
+	hoist-common-insts sink-common-insts nontrivial memssa preserve-cfg split-footer-bb load-store lower-gep`
+
+// offeredParameters picks those out of opt's list of passes, by pass.
+func offeredParameters(listing string) map[string][]string {
+	wanted, offered := strings.Fields(furtherTransforms), map[string][]string{}
+	for _, match := range element().FindAllStringSubmatch(listing, -1) {
+		for parameter := range strings.SplitSeq(strings.Trim(match[2], "<>"), ";") {
+			if slices.Contains(wanted, parameter) {
+				offered[match[1]] = append(offered[match[1]], parameter)
+			}
+		}
+	}
+	return offered
 }
 
 // Survey is the pipelines with which to check given IR when the user names none:
@@ -89,20 +107,41 @@ func (o *Opt) Toward(ctx context.Context, rng *rand.Rand, passes []string) (orac
 	return o.eagerly(rng, append(names, pass)), err
 }
 
-// eagerly runs passes with options that give them more to do.
+// eagerly runs passes with parameters and options that give them more to do.
 func (o *Opt) eagerly(rng *rand.Rand, names []string) oracle.Passes {
-	var eager []string // small programs are seldom worth vectorising or unrolling
-	for _, name := range names {
-		switch {
-		case name == "slp-vectorizer" && rng.IntN(4) > 0:
-			eager = fillIn(eager, []string{"-slp-threshold=-100"})
-		case name == "loop-vectorize":
-			eager = fillIn(eager, []string{fmt.Sprint("-force-vector-width=", 2<<rng.IntN(3))})
-		case name == "loop-unroll" && rng.IntN(2) == 0:
-			eager = fillIn(eager, []string{"-unroll-runtime", fmt.Sprint("-unroll-count=", 2+rng.IntN(3))})
+	var eager []string
+	for i, name := range names {
+		eager = fillIn(eager, eagerFlags(rng, name))
+		parameters := slices.DeleteFunc(slices.Clone(o.parameters[name]), func(string) bool { return rng.IntN(2) == 0 })
+		if len(parameters) > 0 {
+			names[i] += "<" + strings.Join(parameters, ";") + ">"
 		}
 	}
 	return oracle.Passes{Pipeline: sequence(names), Flags: fillIn(o.fixed, eager)}
+}
+
+// eagerFlags override a pass's costs, by which small programs are seldom worth vectorising or unrolling.
+func eagerFlags(rng *rand.Rand, pass string) (flags []string) {
+	oneIn := func(n int, some ...string) {
+		if rng.IntN(n) == 0 {
+			flags = append(flags, some...)
+		}
+	}
+	switch pass {
+	case "slp-vectorizer":
+		if rng.IntN(4) > 0 {
+			flags = []string{"-slp-threshold=-100"}
+		}
+	case "loop-vectorize":
+		flags = []string{fmt.Sprint("-force-vector-width=", 2<<rng.IntN(3))}
+		oneIn(3, fmt.Sprint("-force-vector-interleave=", 1+rng.IntN(3)))
+		oneIn(4, "-prefer-predicate-over-epilogue=predicate-else-scalar-epilogue")
+		oneIn(5, "-epilogue-vectorization-force-VF=2")
+	case "loop-unroll":
+		oneIn(2, "-unroll-runtime", fmt.Sprint("-unroll-count=", 2+rng.IntN(3)))
+		oneIn(4, fmt.Sprint("-unroll-force-peel-count=", 1+rng.IntN(2)))
+	}
+	return flags
 }
 
 func weighted(rng *rand.Rand, passes []passInfo) string {

@@ -76,7 +76,7 @@ func (j *failureJudge) focus(ctx context.Context, c *reduce.Case) error {
 	return err
 }
 
-// shortenPipeline drops passes, and options of the optimiser, one at a time.
+// shortenPipeline drops passes, their parameters, and options of the optimiser, one at a time.
 func (j *failureJudge) shortenPipeline(ctx context.Context, c *reduce.Case) error {
 	for shortened := true; shortened; {
 		shortened = false
@@ -109,10 +109,31 @@ func shorter(passes oracle.Passes) (options []oracle.Passes) {
 			options = append(options, oracle.Passes{Pipeline: strings.Join(rest, ","), Flags: passes.Flags})
 		}
 	}
+	for i, element := range elements {
+		for _, plainer := range withFewerParameters(element) {
+			pipeline := slices.Concat(elements[:i], []string{plainer}, elements[i+1:])
+			options = append(options, oracle.Passes{Pipeline: strings.Join(pipeline, ","), Flags: passes.Flags})
+		}
+	}
 	for i := range passes.Flags {
 		options = append(options, oracle.Passes{Pipeline: passes.Pipeline, Flags: slices.Concat(passes.Flags[:i], passes.Flags[i+1:])})
 	}
 	return options
+}
+
+// withFewerParameters gives a pass such as simplifycfg<a;b> with no parameters, and with each one left out.
+func withFewerParameters(pass string) (plainer []string) {
+	name, list, has := strings.Cut(strings.TrimSuffix(pass, ">"), "<")
+	if !has || name == "default" || strings.Contains(pass, "(") {
+		return nil
+	}
+	plainer = []string{name}
+	if parameters := strings.Split(list, ";"); len(parameters) > 1 {
+		for i := range parameters {
+			plainer = append(plainer, name+"<"+strings.Join(slices.Concat(parameters[:i], parameters[i+1:]), ";")+">")
+		}
+	}
+	return plainer
 }
 
 // Width is one for our own compiler. LLVM is slow to start, so it gets many, unless each crash would start it again.

@@ -10,6 +10,7 @@ import (
 	"misfold/corpus"
 	"misfold/fuzz/abi"
 	"misfold/fuzz/builtin"
+	"misfold/fuzz/llvm"
 	"misfold/fuzz/oracle"
 	"misfold/targets"
 )
@@ -130,16 +131,25 @@ func (s *Subject) Versions(ctx context.Context, plan oracle.Plan) (versions []Ve
 	return versions
 }
 
-// OtherTargets is a plan of the built-in back end on each of its other targets.
+// OtherTargets is a plan's code generator on the usual machines of its other back ends, as far as its command allows.
 func (s *Subject) OtherTargets(ctx context.Context, plan oracle.Plan) (plans []oracle.Plan) {
-	var h corpus.Header
-	Record(plan.CodegenOnly(), &h)
-	for _, target := range targets.Default() {
-		if h.Target = target.Name; target.Stage.Name != plan.Targets[0].Stage {
-			if other, err := s.replayOn(ctx, &h, "", builtin.Compiler, ""); err == nil {
-				plans = append(plans, other)
-			}
+	tool, own := plan.CodeGenerator.(codeGenerator), plan.Targets[0]
+	flags := own.Flags
+	if isLLVM(tool) {
+		flags = llvm.LevelIn(flags)
+	}
+	for _, usual := range targets.Default() {
+		if other, err := tool.TargetFromFile(ctx, usual.Name, flags); err == nil && other.Stage != own.Stage {
+			plans = append(plans, oracle.Plan{CodeGenerator: tool, Targets: []*oracle.Target{other}, Plant: plan.Plant})
 		}
 	}
 	return plans
+}
+
+// Simplifier is the plan that runs LLVM's instsimplify in place of a plan's passes, unless the user has chosen those.
+func (s *Subject) Simplifier(plan oracle.Plan) (_ oracle.Plan, ok bool) {
+	const pass = "instsimplify"
+	ok = isLLVM(plan.Optimizer) && plan.CodeGenerator == nil && plan.Passes.Pipeline != pass && s.passes.Pipeline == "" && s.choice.Focus == nil
+	plan.Passes.Pipeline = pass
+	return plan, ok
 }

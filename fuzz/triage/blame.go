@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"slices"
 	"sort"
-	"strings"
 
 	"misfold/compiler/codegen/legalize"
 	"misfold/compiler/ir"
@@ -23,7 +21,7 @@ func (t Triage) Blame(ctx context.Context, f *oracle.Failure, pass string) (stag
 	case f.Kind == oracle.InvalidIR: // the stage that complains is the verifier
 		return cmp.Or(pass, wholeStage(f)), f.Fault.Signature, nil
 	case f.Fault != nil:
-		return cmp.Or(f.Fault.Stage, pass, wholeStage(f)), f.Fault.Signature, nil
+		return cmp.Or(t.stageIfShared(ctx, f), f.Fault.Stage, pass, wholeStage(f)), f.Fault.Signature, nil
 	}
 	if abi.Mixes(f.Plan) {
 		return "abi " + wholeStage(f), "calls with " + passedTypes(f.Program.Module), nil
@@ -34,12 +32,9 @@ func (t Triage) Blame(ctx context.Context, f *oracle.Failure, pass string) (stag
 	case rewrite.Name != "":
 		return stage, "the rewrite " + rewrite.Name, err
 	case f.Plan.CodeGenerator == nil:
-		return stage, changeShape(f), err
-	case !subject.IsBuiltin(f.Plan.CodeGenerator):
-	case err == nil && t.failsElsewhere(ctx, f):
-		stage = legalize.Stage.Name
+		return stage, changeCause(f), err
 	}
-	return stage, "code with " + strings.Join(Operations(f.Program.Module), ", "), err
+	return cmp.Or(t.stageIfShared(ctx, f), stage), codeCause(f.Program.Module), err
 }
 
 func wholeStage(f *oracle.Failure) string {
@@ -75,40 +70,43 @@ func (t Triage) guiltyRewrite(ctx context.Context, f *oracle.Failure) (guilty or
 	return guilty, err
 }
 
-// failsElsewhere reports whether another target of the built-in back end gets the program wrong too.
-func (t Triage) failsElsewhere(ctx context.Context, f *oracle.Failure) bool {
-	return slices.ContainsFunc(t.Subject.OtherTargets(ctx, f.Plan), func(plan oracle.Plan) bool {
-		again, _ := t.repeat(ctx, f.Kind, plan, f.Program)
-		return again != nil
-	})
-}
+// sharedStage is blamed for a fault that several of LLVM's back ends have.
+const sharedStage = "shared codegen"
 
-// changeShape says what goes wrong, and which operations the optimiser took away and brought in.
-func changeShape(f *oracle.Failure) string {
-	before, after := Operations(f.Program.Module), Operations(f.Optimized.Module)
-	only := func(these, notThose []string) string {
-		left := slices.DeleteFunc(slices.Clone(these), func(op string) bool { return slices.Contains(notThose, op) })
-		return "[" + strings.Join(left, ", ") + "]"
+// stageIfShared names the code that back ends share if others fail on the program as this one does, and else gives "".
+// LLVM's have many faults of their own, so it takes two of them to tell.
+func (t Triage) stageIfShared(ctx context.Context, f *oracle.Failure) string {
+	stage, wanted := sharedStage, 2
+	switch {
+	case f.Plan.CodeGenerator == nil || f.Kind == oracle.Hang || abi.Mixes(f.Plan):
+		return ""
+	case subject.IsBuiltin(f.Plan.CodeGenerator) && f.Fault != nil:
+		return "" // its stack names the stage
+	case subject.IsBuiltin(f.Plan.CodeGenerator):
+		stage, wanted = legalize.Stage.Name, 1
 	}
-	if slices.Equal(before, after) {
-		return f.Mismatch.Kind.String() + ": within " + only(before, nil)
-	}
-	return f.Mismatch.Kind.String() + ": " + only(before, after) + " to " + only(after, before)
-}
-
-// Operations is the sorted set of a module's opcodes and intrinsics, without those that only carry values about.
-func Operations(m *ir.Module) (names []string) {
-	for _, f := range m.Funcs {
-		for v := range f.All() {
-			name := v.Op.String()
-			if id := v.Intrinsic(); id != ir.NotIntrinsic {
-				name = id.String()
-			}
-			if v.Op != ir.OpRet && v.Op != ir.OpBr && !slices.Contains(names, name) {
-				names = append(names, name)
+	others := t.Subject.OtherTargets(ctx, f.Plan)
+	for i := 0; wanted <= len(others)-i; i++ {
+		others[i].Limit.Time = quickHang
+		again, _ := t.repeat(ctx, f.Kind, others[i], f.Program)
+		if again != nil && (f.Fault == nil || again.Fault.Signature == f.Fault.Signature) {
+			if wanted--; wanted == 0 {
+				return stage
 			}
 		}
 	}
-	slices.Sort(names)
-	return names
+	return ""
+}
+
+// inSimplifier gives the same miscompile in the simplifier that many of LLVM's passes call, if it is there too.
+func (t Triage) inSimplifier(ctx context.Context, f *oracle.Failure) *oracle.Failure {
+	plan, ok := t.Subject.Simplifier(f.Plan)
+	if !ok || f.Kind != oracle.Miscompile {
+		return nil
+	}
+	again, _ := t.repeat(ctx, f.Kind, plan, f.Program)
+	if again == nil || changeCause(again) != changeCause(f) {
+		return nil
+	}
+	return again
 }

@@ -16,6 +16,7 @@ import (
 // Finding is a failure that has been seen again, reduced and blamed.
 type Finding struct {
 	Stage, Cause      string
+	Pass              string // in which the failure was met, if known; it may only have called the guilty stage
 	Original, Reduced *oracle.Failure
 	Versions          string // which of the installed ones have the fault
 }
@@ -56,7 +57,10 @@ func (t Triage) Examine(ctx context.Context, f *oracle.Failure, shrink Shrinker)
 	if reduced == nil {
 		return nil, err
 	}
-	finding := &Finding{Original: f, Reduced: reduced}
+	finding := &Finding{Pass: pass, Original: f, Reduced: reduced}
+	if simpler := t.inSimplifier(sure, reduced); simpler != nil {
+		finding.Reduced, pass = simpler, simpler.Plan.Passes.Pipeline
+	}
 	finding.Stage, finding.Cause, err = t.Blame(sure, finding.Reduced, pass)
 	return finding, err
 }

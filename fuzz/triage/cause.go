@@ -1,0 +1,72 @@
+package triage
+
+import (
+	"strings"
+
+	"misfold/compiler/ir"
+	"misfold/fuzz/oracle"
+	"misfold/interp/refine"
+)
+
+// changeCause names an optimiser's miscompile by what it took away and brought in, and what else that needs.
+// The symptom is no part of it: one wrong flag shows as poison, as a wrong value or as undefined behaviour.
+func changeCause(f *oracle.Failure) string {
+	source := f.Program.Module
+	if m := f.Mismatch; m.Kind == refine.MorePoisonous && strings.HasSuffix(m.Expected, " undef") {
+		// Undef has many sources, and few rules are about it.
+		if strings.HasPrefix(m.Where, "result") {
+			return "undef becomes poison in a value"
+		}
+		return "undef becomes poison in memory"
+	}
+	before, after := operations(source), operations(f.Optimized.Module)
+	gone, come, needs := set{}, set{}, annotations(source)
+	for family, n := range before {
+		if n > after[family] {
+			gone.add(family)
+		}
+	}
+	for family, n := range after {
+		if n > before[family] {
+			come.add(family)
+		}
+	}
+	if len(gone)+len(come) == 0 {
+		return "a change within " + codeWith(source, needs)
+	}
+	for v := range instructions(source) {
+		if v.Intrinsic() != ir.NotIntrinsic && !gone[familyOf(v)] {
+			needs.add(familyOf(v))
+		}
+	}
+	return "[" + list(gone) + "] to [" + list(come) + "]" + given(needs)
+}
+
+// codeCause names a back end's miscompile by the program that shows it.
+func codeCause(m *ir.Module) string {
+	needs := annotations(m)
+	needs.add(kindsOfType(m).sorted()...)
+	return codeWith(m, needs)
+}
+
+func codeWith(m *ir.Module, needs set) string {
+	computing := set{}
+	for family := range operations(m) {
+		if !onlyCarries(family) {
+			computing.add(family)
+		}
+	}
+	if len(computing) == 0 {
+		return "code that only moves values" + given(needs)
+	}
+	return "code with " + list(computing) + given(needs)
+}
+
+func list(s set) string { return strings.Join(s.sorted(), ", ") }
+
+func given(needs set) string {
+	if len(needs) == 0 {
+		return ""
+	}
+	return ", given " + list(needs)
+}
