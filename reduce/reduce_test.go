@@ -80,7 +80,7 @@ func TestFiles(t *testing.T) {
 				%callee = load ptr, ptr @table
 				call void %callee(i8 7)
 				ret void
-			}`, "declare void @h(i8)\n\ndefine void @f() {\n  call void @h(i8 7)\n  ret void\n}\n"},
+			}`, "declare void @h(i8)\n\ndefine void @f() {\nentry:\n  call void @h(i8 7)\n  ret void\n}\n"},
 		{"a global alone", "i32 77", `
 			@other = global i8 1
 			@wanted = internal global i32 77, section "data"
