@@ -7,8 +7,9 @@ hunt: build
 test: setup
 	go test ./...
 
+# With osusergo, misfold does not load the C library, and starts sooner.
 build: setup
-	go build -o bin/ ./cmd/...
+	go build -tags osusergo -o bin/ ./cmd/...
 
 setup:
 	@ci/setup
@@ -16,6 +17,10 @@ setup:
 # Times each command beside its peer. BENCH takes flags, as in BENCH='-only read -seed 1'.
 bench: build
 	go run ./bench $(BENCH)
+
+# Packs the programs, docs, completion, licences and source into dist/.
+dist: setup
+	ci/dist
 
 lint:
 	go vet ./...
