@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"debug/elf"
 	"fmt"
+	"slices"
 
 	"misfold/compiler/codegen/mir"
 	"misfold/compiler/door"
@@ -195,6 +196,7 @@ func (e *Emitter) publish(tables []jumpTable) {
 	start := u.extend(section, 0, max(g.Align, uint64(max(encoding.FuncAlign, encoding.LoopAlign))))
 	text := &u.file.Sections[section]
 	text.Data = append(text.Data, e.Code...)
+	text.Relocs = slices.Grow(text.Relocs, len(e.Relocs))
 	for _, r := range e.Relocs {
 		r.Offset += start
 		text.Relocs = append(text.Relocs, r)

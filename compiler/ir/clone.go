@@ -107,7 +107,9 @@ type cloner struct {
 }
 
 func (c *cloner) declare(to *Module, old *Global, name string) {
-	g := (&addressed{global: *old}).link(old.Ref.Type)
+	place := to.store.newGlobal()
+	place.global = *old
+	g := place.link(old.Ref.Type)
 	g.Name = name
 	c.globals[old.ID], c.fresh = g, append(c.fresh, old)
 	if old.Func == nil {
@@ -170,7 +172,6 @@ func (c *cloner) body(f, old *Func) {
 	for i, p := range old.Params {
 		c.values[p.ID] = f.Params[i]
 	}
-	f.slab = make([]Value, old.Size())
 	for v := range old.All() {
 		twin := f.shell(v)
 		if len(v.Blocks) > 0 {

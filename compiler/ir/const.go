@@ -3,7 +3,9 @@ package ir
 import (
 	"math"
 	"math/big"
+	"math/bits"
 	"slices"
+	"sync/atomic"
 )
 
 func newConst(op Op, t *Type, args ...*Value) *Value {
@@ -26,14 +28,34 @@ func ConstBits(t *Type, bits uint64) *Value {
 	if t.IsVector() {
 		return Splat(t, ConstBits(t.Elem, bits))
 	}
-	v := &Value{Op: OpInt, Type: t, ID: -1, Bits: bits}
-	if t.IsFloat() {
-		v.Op = OpFloat
-	}
 	if t.Bits < 64 {
-		v.Bits &= 1<<t.Bits - 1
+		bits &= 1<<t.Bits - 1
 	}
-	return v
+	if t.IsFloat() {
+		return &Value{Op: OpFloat, Type: t, ID: -1, Bits: bits}
+	}
+	shared := sharedPlace(t, bits)
+	if shared == nil {
+		return &Value{Op: OpInt, Type: t, ID: -1, Bits: bits}
+	}
+	if shared.Load() == nil {
+		shared.CompareAndSwap(nil, &Value{Op: OpInt, Type: t, ID: -1, Bits: bits})
+	}
+	return shared.Load()
+}
+
+// sharedInts holds the commonest constants, each made once: for every width up to 64, the numbers up to 64 and then the masks.
+var sharedInts [65][2 * 65]atomic.Pointer[Value]
+
+func sharedPlace(t *Type, n uint64) *atomic.Pointer[Value] {
+	switch {
+	case t.Bits > 64 || !t.IsInt():
+	case n <= 64:
+		return &sharedInts[t.Bits][n]
+	case n&(n+1) == 0:
+		return &sharedInts[t.Bits][65+bits.Len64(n)]
+	}
+	return nil
 }
 
 // ConstBig is the integer or float whose encoding is n modulo the width, in every lane.

@@ -13,7 +13,7 @@ type Func struct {
 	Blocks    []*Block // the entry first; the others may be reordered freely
 
 	numValues, numBlocks int
-	slab                 []Value
+	store                *store
 	flowVersion          int
 }
 
@@ -51,11 +51,7 @@ func (f *Func) NewValue(op Op, t *Type, args ...*Value) *Value {
 }
 
 func (f *Func) allocate(op Op, t *Type, numArgs int) *Value {
-	if len(f.slab) == 0 {
-		f.slab = make([]Value, min(max(f.numValues/2, 4), 128))
-	}
-	v := &f.slab[0]
-	f.slab = f.slab[1:]
+	v := f.store.newValue()
 	v.Op, v.Type, v.ID = op, t, f.numValues
 	f.numValues++
 	if numArgs <= len(v.inline) {

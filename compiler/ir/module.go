@@ -18,6 +18,7 @@ type Module struct {
 
 	byName     map[string]*Global
 	numGlobals int
+	store      store
 }
 
 // NewModule makes an empty module with LLVM's default layout.
@@ -92,9 +93,8 @@ func (m *Module) Add(g *Global) {
 
 // AddFunc adopts g as a function with no body yet.
 func (m *Module) AddFunc(g *Global, signature *Type) *Func {
-	f := &Func{Global: g, Params: make([]*Value, len(signature.Fields))}
+	f := &Func{Global: g, store: &m.store, Params: make([]*Value, len(signature.Fields))}
 	g.Kind, g.Func, g.ValueType = Function, f, signature
-	f.slab = make([]Value, len(f.Params))
 	for i, t := range signature.Fields {
 		f.Params[i] = f.NewValue(OpParam, t)
 		f.Params[i].Bits = uint64(i)

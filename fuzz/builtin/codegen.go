@@ -154,6 +154,7 @@ func (c CodeGenerator) Compile(ctx context.Context, batch []*ir.Module, target *
 				Door: c.door(m, limit, &r.Rewrites), CheckAllocation: true,
 				Optimize: !slices.Contains(target.Flags, unoptimized), StarveRegisters: slices.Contains(target.Flags, starved),
 			})
+			m.Release()
 			return r, meaning(err)
 		})
 		results[i], results[i].Err = result, err

@@ -8,21 +8,8 @@ import (
 	"misfold/compiler/ir"
 )
 
-// smallInts spares the commonest constants an allocation: those of i32, then those of i64, from -1 up.
-var smallInts = func() (table [2][257]*ir.Value) {
-	for n := range table[0] {
-		table[0][n], table[1][n] = ir.ConstInt(ir.I32, int64(n-1)), ir.ConstInt(ir.I64, int64(n-1))
-	}
-	return table
-}()
-
 // number is the integer n, in every lane.
-func number[N int | int64](t *ir.Type, n N) *ir.Value {
-	if (t == ir.I32 || t == ir.I64) && -1 <= n && n < 256 {
-		return smallInts[t.Bits/64][n+1]
-	}
-	return ir.ConstInt(t, int64(n))
-}
+func number[N int | int64](t *ir.Type, n N) *ir.Value { return ir.ConstInt(t, int64(n)) }
 
 // bit is the integer with only bit n set.
 func bit(t *ir.Type, n int) *ir.Value {
@@ -34,8 +21,8 @@ func bit(t *ir.Type, n int) *ir.Value {
 
 // lowBits is the integer with the low n bits set.
 func lowBits(t *ir.Type, n int) *ir.Value {
-	if n < 64 {
-		return number(t, int64(1)<<n-1)
+	if n <= 64 {
+		return ir.ConstBits(t, 1<<n-1)
 	}
 	return ir.ConstBig(t, new(big.Int).Sub(new(big.Int).Lsh(big.NewInt(1), uint(n)), big.NewInt(1)))
 }
