@@ -25,6 +25,7 @@ func commands() []command {
 		{"hunt", "Generate programs, check them, and reduce and store what fails.", &huntCommand{}},
 		{"check", "Check a compiler on given IR, or replay findings.", &checkCommand{}},
 		{"reduce", "Shrink a failing file.", &reduceCommand{}},
+		{"gate", "Test the passes and targets that changed since a commit.", &gateCommand{}},
 		{"report", "Show the counts and findings in an output folder.", &reportCommand{}},
 		{"merge", "Join output folders, such as those of shards.", &mergeCommand{}},
 		{"compare", "Does TGT refine SRC? With one file, @tgt against @src.", &compareCommand{}},
