@@ -51,10 +51,11 @@ func (s *Subject) Vary(ctx context.Context, rng *rand.Rand) (round Round, err er
 	if round.Plans, err = draw(ctx, rng); err != nil {
 		return round, err
 	}
+	machine := host(rng) // one for all, so that they can share the runs of the source
 	for i := range round.Plans {
 		plan := &round.Plans[i]
 		if plan.Targets == nil && !slices.ContainsFunc(plan.Passes.Flags, func(flag string) bool { return strings.HasPrefix(flag, "-mtriple=") }) {
-			plan.Host = host(rng)
+			plan.Host = machine
 		}
 	}
 	s.size(&round)
