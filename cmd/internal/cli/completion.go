@@ -43,14 +43,13 @@ func (c *completionCommand) Run() error {
 // completions gives the words that could stand in place of the last of a command line's arguments.
 func completions(args []string) (words []string) {
 	parser := misfoldParser(args[:len(args)-1])
-	args = withDoubleDashes(parser.Model.Node, args)
-	before, partial := args[:len(args)-1], args[len(args)-1]
+	partial := args[len(args)-1]
 	node := parser.Model.Node
-	if len(before) > 0 && len(node.Children) == 1 {
+	if len(args) > 1 && len(node.Children) == 1 {
 		node = node.Children[0]
 	}
 	kept := partial[:strings.LastIndexAny(partial, "=,")+1]
-	for _, word := range candidates(node, before, partial) {
+	for _, word := range candidates(node, withDoubleDashes(parser.Model.Node, args)) {
 		if strings.HasPrefix(kept+word, partial) {
 			words = append(words, kept+word)
 		}
@@ -58,7 +57,8 @@ func completions(args []string) (words []string) {
 	return words
 }
 
-func candidates(node *kong.Node, before []string, partial string) (words []string) {
+func candidates(node *kong.Node, args []string) (words []string) {
+	before, partial := args[:len(args)-1], args[len(args)-1]
 	spelling, _, hasValue := strings.Cut(partial, "=")
 	if !hasValue && len(before) > 0 {
 		spelling = before[len(before)-1]
