@@ -29,6 +29,9 @@ func (c *Campaign) Merge(sources []Store) error {
 			return err
 		}
 	}
+	if m.progress.Format == 0 { // the findings are all from checks
+		return nil
+	}
 	return c.Save(m.progress)
 }
 
@@ -116,7 +119,9 @@ func (c *Campaign) adopt(id string, chosen findingCopy) error {
 		return nil
 	}
 	name := chosen.Name()
-	if own, ok := c.find(id); ok {
+	if own, ok := c.find(id); ok && chosen.Damage != nil {
+		return nil
+	} else if ok {
 		if program, _ := os.ReadFile(own.File()); own.Damage == nil && string(program) == chosen.program {
 			return own.SetStatus(chosen.Status)
 		}

@@ -135,6 +135,7 @@ func TestShardsThatDisagree(t *testing.T) {
 func TestMergeOpensFormat1Whole(t *testing.T) {
 	old := Store{Dir: "testdata/format1"}
 	later := hunt(t, copyOf(t, old), "seed 7, shard 1/1", 1)
+	write(t, must(later.Findings())[0].File(), "damaged")
 	merged := merge(t, fresh(t), old, later, hunt(t, fresh(t), "other", 2), old)
 	findings := must(merged.Findings())
 	if p := must(merged.Progress()); p.Counts.Programs != 36+10+20 || p.Counts.Reasons["out of fuel"] != 3 || len(findings) != 1 {

@@ -136,7 +136,7 @@ func (s Store) put(name string, files map[string][]byte, replace bool) (Finding,
 			return Finding{}, err
 		}
 	}
-	if replace {
+	if _, err := os.Stat(filepath.Join(s.findingsDir(), name)); replace && err == nil {
 		if err := s.setAside(name); err != nil {
 			return Finding{}, err
 		}

@@ -51,8 +51,5 @@ func (f Found) Store(s corpus.Store) (corpus.Finding, error) {
 	if h, err := corpus.ParseHeader(corpus.ReducedFile, f.Reduced); h == nil || h.ID() != f.Header.ID() {
 		return corpus.Finding{}, errors.Join(errors.New("a finding does not match its file"), err)
 	}
-	if stored, known := s.Lookup(f.Header); known {
-		return stored, nil
-	}
 	return s.Add(f.Header, map[string][]byte{corpus.ReducedFile: f.Reduced, corpus.OriginalFile: f.Original, corpus.ReportFile: f.Report})
 }

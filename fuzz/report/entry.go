@@ -59,6 +59,11 @@ func (e entry) Standing() string {
 	return string(e.Status.State())
 }
 
+// IsNews reports whether the finding is why the latest run, and none before it, has failed.
+func (e entry) IsNews() bool {
+	return e.Result == Failed && (e.Status.State() == corpus.New || e.Status.State() == corpus.FailingAgain)
+}
+
 // Remark is what the reader may have to act on.
 func (e entry) Remark() string {
 	switch state := e.Status.State(); {

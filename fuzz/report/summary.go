@@ -45,24 +45,25 @@ func (s Summary) Fails() bool {
 
 // headline counts the findings by state.
 func (s Summary) headline() string {
-	var states corpus.Tally
+	states, known := map[corpus.State]int{}, 0
 	for _, f := range slices.Concat(s.Findings, s.Others) {
-		states.Add(string(f.Status.State()), 1)
+		if states[f.Status.State()]++; f.Known != "" {
+			known++
+		}
 	}
 	var parts []string
 	for _, state := range statesInOrder() {
-		if n := states[string(state)]; n > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", n, state))
+		if states[state] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", states[state], state))
 		}
 	}
-	if parts == nil {
+	switch {
+	case parts == nil:
 		return "No findings."
+	case known > 0:
+		return fmt.Sprintf("Findings: %s; %d of them listed as known.", strings.Join(parts, ", "), known)
 	}
-	text := "Findings: " + strings.Join(parts, ", ") + "."
-	if known := len(slices.DeleteFunc(slices.Clone(s.Findings), func(f corpus.Finding) bool { return f.Known == "" })); known > 0 {
-		text += fmt.Sprintf(" The list of known faults has %d of the %d that are open.", known, len(s.Findings))
-	}
-	return text
+	return fmt.Sprintf("Findings: %s.", strings.Join(parts, ", "))
 }
 
 func statesInOrder() []corpus.State {
