@@ -78,7 +78,20 @@ func (w *Worker) run(ctx context.Context, job Job, outcome *Outcome) error {
 			outcome.Kept = append(outcome.Kept, corpus.Input{Program: asSeed(oracle.ProgramOf(f, programs[i].Inputs...)), Origin: origin})
 		}
 	}
+	if !slices.ContainsFunc(results, func(r oracle.Result) bool { return r.Failure != nil }) {
+		release(programs, byPlan)
+	}
 	return nil
+}
+
+// release ends a round of which nothing lives on.
+func release(programs []oracle.Program, byPlan [][]oracle.Result) {
+	for i, program := range programs {
+		program.Module.Release()
+		for _, results := range byPlan {
+			results[i].Release()
+		}
+	}
 }
 
 func roundOf(ctx context.Context, s *subject.Subject, recipe uint64) (subject.Round, error) {

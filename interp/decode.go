@@ -76,9 +76,10 @@ func (p *Program) function(f *ir.Func) *function {
 	if fn := p.globals[f.ID].function; fn != nil {
 		return fn
 	}
-	fn := &function{Func: f, traits: traitsOf(f.Attrs.Func), library: libraryOf(f)}
+	fn := &p.functionSlab.take(1, 0)[0]
+	fn.Func, fn.traits, fn.library = f, traitsOf(f.Attrs.Func), libraryOf(f)
 	if p.globals[f.ID].function = fn; !f.IsDeclaration() {
-		fn.decode(&memory{layout: p.module.Layout})
+		fn.decode(&memory{layout: p.module.Layout}, &p.storage)
 	}
 	return fn
 }
@@ -86,8 +87,8 @@ func (p *Program) function(f *ir.Func) *function {
 // Registers of one function are bounded, in words.
 const largestFrame = 1 << 22
 
-func (fn *function) decode(m *memory) {
-	table := make([]int32, fn.NumValues()+fn.NumBlocks())
+func (fn *function) decode(m *memory, room *storage) {
+	table := room.slotSlab.take(fn.NumValues()+fn.NumBlocks(), 0)
 	fn.slots, fn.starts = table[:fn.NumValues()], table[fn.NumValues():]
 	var words, instrs, operands, edges int
 	place := func(t *ir.Type) int32 {
@@ -107,7 +108,7 @@ func (fn *function) decode(m *memory) {
 		}
 	}
 	firstConst := words
-	fn.operands = make([]int32, 0, operands)
+	fn.operands = room.slotSlab.take(operands, 0)[:0]
 	for v := range fn.All() {
 		for _, arg := range v.Args {
 			if arg.IsConst() {
@@ -120,7 +121,7 @@ func (fn *function) decode(m *memory) {
 	if fn.unfit {
 		return
 	}
-	fn.code, fn.edges, fn.image = make([]instr, instrs), make([]edge, 0, edges), make([]Word, words+1)
+	fn.code, fn.edges, fn.image = room.instrSlab.take(instrs, 0), room.edgeSlab.take(edges, 0)[:0], room.wordSlab.take(words+1, 0)
 	pc, args := 0, 0
 	for _, b := range fn.Blocks {
 		fn.starts[b.ID] = int32(pc)
@@ -130,8 +131,9 @@ func (fn *function) decode(m *memory) {
 					fn.decodeConst(arg, slot)
 				}
 			}
-			fn.code[pc] = instr{operation: m.operationOf(v), out: fn.slots[v.ID], args: int32(args), v: v}
-			fn.decodeInstr(m, &fn.code[pc])
+			in := &fn.code[pc]
+			in.operation, in.out, in.args, in.v = m.operationOf(v), fn.slots[v.ID], int32(args), v
+			fn.decodeInstr(m, in)
 			pc, args = pc+1, args+len(v.Args)
 		}
 	}

@@ -20,8 +20,7 @@ func (e *Evaluator) Eval(v *ir.Value, args ...Value) (Value, Ending) {
 		return Value{}, Unsupported
 	}
 	const resultSlab = 128
-	n := wordCount(v.Type)
-	m, out := &e.machine, Value{v.Type, e.results.take(n, max(n, resultSlab))}
+	m, out := &e.machine, Value{v.Type, e.results.take(wordCount(v.Type), resultSlab)}
 	m.scratch = m.scratch[:0]
 	if stopped := catch(func() { m.evaluateInstr(v, out, args) }); stopped != nil {
 		return Value{}, stopped.ending

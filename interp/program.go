@@ -16,9 +16,8 @@ type Program struct {
 	hasConstructors bool
 
 	runs                     int
-	idle                     *machine // its stacks serve the next run
-	released                 []*Outcome
 	usualObjects, usualBytes int // what the latest run took from its slabs
+	storage
 }
 
 // global is what the runs have worked out of a variable or a function.
@@ -32,7 +31,8 @@ type global struct {
 
 // Load prepares a module. It never changes it.
 func Load(m *ir.Module) *Program {
-	p := &Program{module: m, globals: make([]global, m.NumGlobals()), shared: make([]*ir.Global, 0, len(m.Globals))}
+	p := releasedPrograms.Get().(*Program)
+	p.module, p.globals = m, p.globalSlab.take(m.NumGlobals(), 0)
 	for g := range m.All() {
 		if p.globals[g.ID].Global = g; isShared(g) {
 			p.shared = append(p.shared, g)

@@ -1,9 +1,12 @@
 package interp
 
-import "slices"
+import (
+	"slices"
+	"sync"
+)
 
-// A check makes many short runs of one program, and their objects would be most of its garbage.
-// So a run cuts them from slabs that fit what the run before it took, and a released outcome hands its slabs on.
+// A hunt makes a few short runs of each of many small programs, and they would be half of its garbage.
+// So programs and runs cut what they need from slabs, and hand those on when they are released.
 
 // The bounds of a run's first slabs, and the sizes of its later ones. Those are small, since one live object keeps a whole slab.
 const (
@@ -18,23 +21,56 @@ type slab[T any] struct {
 }
 
 // restart takes back all that was handed out, and makes room for more than n.
-func (s slab[T]) restart(n int) slab[T] {
+func (s *slab[T]) restart(n int) {
 	if len(s.first) <= n {
 		s.first = make([]T, n+1)
 	} else {
 		clear(s.first[:min(s.taken, len(s.first))])
 	}
-	return slab[T]{first: s.first, rest: s.first}
+	s.rest, s.taken = s.first, 0
 }
 
-// take never gives nil.
+// take never gives nil. If there is no room, it makes some for later elements.
 func (s *slab[T]) take(n, later int) []T {
 	if len(s.rest) <= n {
-		s.rest = make([]T, later+1)
+		s.rest = make([]T, max(n, later)+1)
 	}
 	part := s.rest[:n:n]
 	s.rest, s.taken = s.rest[n:], s.taken+n
 	return part
+}
+
+// storage is the part of a Program that serves the next one.
+type storage struct {
+	globalSlab   slab[global]
+	functionSlab slab[function]
+	instrSlab    slab[instr]
+	edgeSlab     slab[edge]
+	slotSlab     slab[int32]
+	wordSlab     slab[Word]
+
+	idle     *machine // its stacks serve the next run
+	released []*Outcome
+}
+
+var releasedPrograms = sync.Pool{New: func() any { return new(Program) }}
+
+// Release lets a later [Load] use the program's storage. Neither it nor its outcomes may be used afterwards.
+func (p *Program) Release() {
+	p.globalSlab.recycle()
+	p.functionSlab.recycle()
+	p.instrSlab.recycle()
+	p.edgeSlab.recycle()
+	p.slotSlab.recycle()
+	p.wordSlab.recycle()
+	*p = Program{storage: p.storage, shared: p.shared[:0]}
+	releasedPrograms.Put(p)
+}
+
+// recycle is restart for about as much as was taken.
+func (s *slab[T]) recycle() {
+	const most = 1 << 12
+	s.restart(min(s.taken, most))
 }
 
 // Release lets a later run of the same program use the outcome's storage. Nothing that it holds may be used afterwards.
@@ -59,7 +95,9 @@ func (p *Program) newOutcome() (out *Outcome) {
 	objects := slices.Grow(m.objects[:0], firstGlobal+len(p.globals)+spareIndices)[:firstGlobal+len(p.globals)]
 	clear(objects)
 	*m = memory{layout: p.module.Layout, program: p, objects: objects, changed: m.changed[:0], lastRegions: m.lastRegions[:0],
-		objectSlab: m.objectSlab.restart(min(p.usualObjects, firstObjects)), byteSlab: m.byteSlab.restart(min(p.usualBytes, firstBytes))}
+		objectSlab: m.objectSlab, byteSlab: m.byteSlab}
+	m.objectSlab.restart(min(p.usualObjects, firstObjects))
+	m.byteSlab.restart(min(p.usualBytes, firstBytes))
 	*out = Outcome{memory: m}
 	return out
 }

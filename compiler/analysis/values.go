@@ -103,7 +103,10 @@ func (q *Values) remembered(v *ir.Value, depth int) bits {
 		return q.computeBits(v, depth)
 	}
 	if v.ID >= len(q.memo) {
-		q.memo = append(q.memo, make([]memo, q.Func.NumValues()-len(q.memo))...)
+		// Passes add values, so leave room for some.
+		grown := make([]memo, q.Func.NumValues()*5/4+16)
+		copy(grown, q.memo)
+		q.memo = grown
 	}
 	if m := &q.memo[v.ID]; m.epoch == q.epoch && int(m.depth) >= depth {
 		return m.bits

@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"misfold/compiler/asm"
@@ -42,12 +43,12 @@ func Plants() (plants []*door.Plant) {
 }
 
 // Version names this build.
-func Version() string {
+var Version = sync.OnceValue(func() string {
 	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
 		return info.Main.Version
 	}
 	return "v0.0.0"
-}
+})
 
 // tool is what the optimiser and the code generator have in common.
 type tool struct {

@@ -76,6 +76,7 @@ func Check(entry *ir.Func, inputs []interp.Input) *Broken {
 		}
 		outcome.Release()
 	}
+	program.Release()
 	return nil
 }
 

@@ -33,6 +33,7 @@ type variant struct {
 // Those that have an optimiser must have the same one.
 func (o *Oracle) CheckUnder(ctx context.Context, plans []Plan, batch []Program) (merged []Result, byPlan [][]Result, _ error) {
 	merged, known := make([]Result, len(batch)), make([][]*runs, len(batch))
+	defer release(known)
 	for _, plan := range plans {
 		results, err := o.checkSafely(ctx, plan, batch, known)
 		if err != nil {
@@ -48,7 +49,9 @@ func (o *Oracle) CheckUnder(ctx context.Context, plans []Plan, batch []Program) 
 
 // Check gives the verdict on each program. An error means that nothing can be checked, as when a tool is gone.
 func (o *Oracle) Check(ctx context.Context, plan Plan, batch []Program) ([]Result, error) {
-	return o.checkSafely(ctx, plan, batch, make([][]*runs, len(batch)))
+	known := make([][]*runs, len(batch))
+	defer release(known)
+	return o.checkSafely(ctx, plan, batch, known)
 }
 
 // checkSafely leaves a program inconclusive after a panic of our own, which is no verdict on the compiler
@@ -80,7 +83,7 @@ func (o *Oracle) check(ctx context.Context, plan Plan, batch []Program, known []
 	for i, program := range batch {
 		for _, v := range plan.layOut(program) {
 			v.result = &results[i]
-			v.result.Instructions = v.Module.Size()
+			v.result.Instructions, v.result.copies = v.Module.Size(), append(v.result.copies, v.Module)
 			if err := plan.adapt(ctx, v.Module); err == nil {
 				known[i] = v.findRuns(plan, known[i])
 				variants = append(variants, v)
@@ -204,6 +207,7 @@ func checkOptimizer(ctx context.Context, plan Plan, variants []*variant) error {
 	for i, optimized := range plan.Optimizer.Optimize(ctx, modules, plan.Passes, plan.optimizerLimit()) {
 		v := variants[i]
 		if optimized.Err == nil {
+			v.result.copies = append(v.result.copies, optimized.Module)
 			v.optimized, optimized.Err = counterpart(v.Entry, optimized.Module)
 		}
 		if optimized.Err != nil {
@@ -243,8 +247,7 @@ func (v *variant) compare(plan Plan, unchanged bool) {
 		const enoughToDecide = 32
 		plan.Budget = min(plan.Budget, enoughToDecide)
 	}
-	verdict := refine.Check(v.source, refine.SideOf(v.optimized),
-		refine.Options{Inputs: v.Inputs, Outcomes: v.outcomes, Tapes: v.Tapes, Budget: plan.Budget})
+	verdict := v.refinedBy(v.optimized, v.Tapes, plan.Budget)
 	switch {
 	case verdict.Verdict == refine.Holds:
 		v.result.Merge(Result{Verdict: OK})

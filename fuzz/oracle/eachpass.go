@@ -36,7 +36,7 @@ func (v *variant) isRefutedBy(step Step, budget int) bool {
 	if err != nil {
 		return false
 	}
+	defer after.Release()
 	entry, err := counterpart(v.Entry, after)
-	options := refine.Options{Inputs: v.Inputs, Outcomes: v.outcomes, Budget: min(budget, mostForEachPass)}
-	return err == nil && refine.Check(v.source, refine.SideOf(entry), options).Verdict == refine.Violated
+	return err == nil && v.refinedBy(entry, nil, min(budget, mostForEachPass)).Verdict == refine.Violated
 }

@@ -74,6 +74,15 @@ type Result struct {
 
 	Optimized *ir.Func    // what the optimiser made of the entry, unless it is known to have done nothing
 	Rewrites  [][]Rewrite // of each compilation, in the order in which they fired
+
+	copies []*ir.Module // that the check made
+}
+
+// Release lets later checks have the memory of the result's modules, which the other results of its batch may share.
+func (r *Result) Release() {
+	for _, m := range r.copies {
+		m.Release()
+	}
 }
 
 // Merge takes in the verdict and the targets of another result for the same program.

@@ -3,6 +3,7 @@ package oracle
 import (
 	"slices"
 
+	"misfold/compiler/ir"
 	"misfold/interp"
 	"misfold/interp/refine"
 )
@@ -60,4 +61,22 @@ func runSource(p Program, wanted purpose) *runs {
 		p.Fuel = max(p.Fuel-r.outcomes[i].Steps, 0)
 	}
 	return r
+}
+
+// refinedBy compares a function with the source.
+func (r *runs) refinedBy(f *ir.Func, tapes []interp.Tape, budget int) refine.Result {
+	target := refine.SideOf(f)
+	result := refine.Check(r.source, target, refine.Options{Inputs: r.inputs, Outcomes: r.outcomes, Tapes: tapes, Budget: budget})
+	target.Program.Release()
+	return result
+}
+
+// release ends the runs of a batch.
+func release(known [][]*runs) {
+	for _, r := range slices.Concat(known...) {
+		for _, outcome := range r.outcomes {
+			outcome.Release()
+		}
+		r.source.Program.Release()
+	}
 }
