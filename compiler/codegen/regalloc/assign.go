@@ -25,6 +25,7 @@ const lengthBias = 24
 // assignAll gives registers to intervals that span blocks, longest first, and then to the others in order.
 func (a *Allocator) assignAll() {
 	a.groupUses()
+	a.renewAllowance()
 	a.queue = a.queue[:0]
 	var first int32
 	for r := mir.FirstVirtual; int(r) < len(a.values); r++ {
@@ -110,6 +111,12 @@ func (a *Allocator) mayStayHome(uses []use) bool {
 
 func (a *Allocator) assign(index int32) {
 	it := &a.intervals[index]
+	const positionsPerStep = 16
+	steps := int(length(it.segments) / positionsPerStep)
+	if a.allowance -= steps; a.allowance < 0 && steps > stepsPerValue {
+		a.split(*it)
+		return
+	}
 	r := a.freeRegister(it)
 	if r == mir.None {
 		r = a.evict(it)

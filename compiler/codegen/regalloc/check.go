@@ -40,6 +40,11 @@ type checker struct {
 	steps   []step
 	starts  []int // the first step of each block, and then the end
 
+	// The allocator says where each name and each of the original blocks lie, so that what is dead can be forgotten.
+	// Were that wrong, the checker could only know too little, and object.
+	lives       []segment
+	blockStarts []int32
+
 	numbers []int32 // by cell; those up to floor are left over from other blocks
 	floor   int32
 	last    int32
@@ -48,6 +53,17 @@ type checker struct {
 	known          [][]content // on entry to each block, sorted by number
 	reached, stale []bool
 	pool, saved    []content
+	named          []bool // by number, from floor
+}
+
+func (a *Allocator) tellLifetimes() {
+	c := &a.checker
+	c.lives, c.blockStarts = zeroed(c.lives, len(a.values)), a.starts[:len(a.starts)-1]
+	for r := range a.values {
+		if segments := a.values[r].segments; len(segments) > 0 {
+			c.lives[r] = hull(segments)
+		}
+	}
 }
 
 // check repeats each block until what is known on entry to it no longer shrinks.
@@ -200,13 +216,7 @@ func (c *checker) follow(e *mir.Edge) {
 	}
 	to := e.To.Index
 	if !c.reached[to] {
-		start := len(c.pool)
-		for _, touched := range c.touched {
-			if touched >= cell(mir.FirstVirtual) {
-				c.pool = append(c.pool, content{cell: touched})
-			}
-		}
-		c.known[to] = c.pool[start:]
+		c.known[to] = c.worthKnowing(to)
 	}
 	if c.disagrees(c.known[to]) || !c.reached[to] {
 		c.known[to], c.reached[to], c.stale[to] = c.refine(c.known[to]), true, true
@@ -214,6 +224,31 @@ func (c *checker) follow(e *mir.Edge) {
 	for _, param := range c.saved {
 		c.set(param.cell, param.number)
 	}
+}
+
+// worthKnowing lists the names that may be live in a block, and the places that hold one of them.
+func (c *checker) worthKnowing(block int) []content {
+	start := len(c.pool)
+	c.named = zeroed(c.named, int(c.last-c.floor)+1)
+	for _, name := range c.touched {
+		if name >= cell(mir.FirstVirtual) && name < c.register(mir.None) && c.mayLive(name, block) {
+			c.pool, c.named[c.numbers[name]-c.floor] = append(c.pool, content{cell: name}), true
+		}
+	}
+	for _, place := range c.touched {
+		if place >= c.register(mir.None) && c.named[c.numbers[place]-c.floor] {
+			c.pool = append(c.pool, content{cell: place})
+		}
+	}
+	return c.pool[start:]
+}
+
+func (c *checker) mayLive(name cell, block int) bool {
+	if block >= len(c.blockStarts) || int(name) >= len(c.lives) {
+		return true
+	}
+	life, pos := c.lives[name], c.blockStarts[block]
+	return life.start <= pos && pos < life.end
 }
 
 // disagrees notes the numbers that some cells have now, and reports whether that parts any that were equal.

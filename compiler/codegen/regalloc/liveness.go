@@ -148,78 +148,20 @@ func (c *collector) write(u use) {
 	}
 }
 
-// blockMark says how far into a block the value reg lives.
-type blockMark struct {
-	reg mir.Reg
-	end int32
-}
-
 func (a *Allocator) findSegments() {
 	a.marks = zeroed(a.marks, len(a.f.Blocks))
+	a.reaches = a.reaches[:0]
+	a.renewAllowance()
+	exact := len(a.f.Blocks) > 1 && a.Door.Allows(exactRewrite)
 	for r := mir.FirstVirtual; int(r) < len(a.values); r++ {
 		switch v := &a.values[r]; {
 		case a.isConstant(r):
 			v.segments = a.keep(a.constantSegments(v))
-		case v.written:
-			v.segments = a.keep(a.variableSegments(r))
-		}
-	}
-}
-
-// variableSegments walks from each read back to the write.
-func (a *Allocator) variableSegments(r mir.Reg) []segment {
-	v := &a.values[r]
-	home := a.block(v.def)
-	a.touched = a.touched[:0]
-	a.reach(r, home, instruction(v.def).end)
-	for i := v.lastRead; i != 0; i = a.uses[i-1].prevRead {
-		u := &a.uses[i-1]
-		a.reach(r, a.block(u.pos), u.end())
-	}
-	for i := 1; i < len(a.touched); i++ {
-		for _, p := range a.f.Blocks[a.touched[i]].Preds {
-			a.reach(r, p.From, a.starts[p.From.Index+1])
-		}
-	}
-	a.sortTouched(r)
-	list := a.draft()
-	for _, index := range a.touched {
-		s := segment{a.starts[index], a.marks[index].end}
-		if int(index) == home.Index {
-			s.start = v.def
-		}
-		if last := len(list) - 1; last >= 0 && list[last].end == s.start {
-			list[last].end = s.end
-		} else {
-			list = append(list, s)
-		}
-	}
-	return list
-}
-
-func (a *Allocator) reach(r mir.Reg, b *mir.Block, end int32) {
-	mark := &a.marks[b.Index]
-	if mark.reg != r {
-		*mark = blockMark{reg: r}
-		a.touched = append(a.touched, int32(b.Index))
-	}
-	mark.end = max(mark.end, end)
-}
-
-// sortTouched sorts the blocks that r has reached; when they lie close together, by picking them out in order.
-func (a *Allocator) sortTouched(r mir.Reg) {
-	if len(a.touched) == 1 {
-		return
-	}
-	low, high := slices.Min(a.touched), slices.Max(a.touched)
-	if int(high-low) > 8*len(a.touched) {
-		slices.Sort(a.touched)
-		return
-	}
-	a.touched = a.touched[:0]
-	for index := low; index <= high; index++ {
-		if a.marks[index].reg == r {
-			a.touched = append(a.touched, index)
+		case !v.written:
+		case a.markUses(r) || exact && a.walk(r):
+			v.segments = a.keep(a.walkedSegments(r))
+		default:
+			v.segments = a.keep(a.roughSegments(v))
 		}
 	}
 }

@@ -28,6 +28,7 @@ var Stage = door.NewStage("regalloc", "assigns registers and stack slots")
 var (
 	coalesceRewrite = Stage.Rewrite("coalesce")
 	commuteRewrite  = Stage.Rewrite("commute")
+	exactRewrite    = Stage.Rewrite("exact-lifetimes")
 	foldRewrite     = Stage.Rewrite("fold-reload")
 	hoistRewrite    = Stage.Rewrite("hoist-edge-moves")
 
@@ -57,6 +58,8 @@ type Allocator struct {
 	uses          []use        // in the order of their positions
 	marks         []blockMark
 	touched       []int32
+	allowance     int       // of steps
+	reaches       []segment // by block; empty until a lifetime is rough
 
 	occupancy occupancy
 	intervals []interval
@@ -90,6 +93,7 @@ func (a *Allocator) Run(f *mir.Func, options Options) (mir.RegSet, error) {
 	var err error
 	if a.Check {
 		a.beginBlock()
+		a.tellLifetimes()
 		err = a.checker.check(f, a.tracked)
 	}
 	f.Blocks = blocks
@@ -98,6 +102,16 @@ func (a *Allocator) Run(f *mir.Func, options Options) (mir.RegSet, error) {
 	}
 	return a.used, err
 }
+
+// Finding exact lifetimes, and the best registers for them, takes quadratic time where very many values live
+// very long. So each of the two has an allowance of steps, after which long lifetimes are rough, and are
+// split between their uses at once.
+const (
+	stepsPerInstruction = 32
+	stepsPerValue       = 32
+)
+
+func (a *Allocator) renewAllowance() { a.allowance = stepsPerInstruction * len(a.blockAt) }
 
 // starvedRegisters is enough for the operands of any one instruction.
 const starvedRegisters = 6

@@ -13,7 +13,10 @@ func (a *Allocator) split(it interval) {
 		panic("regalloc: an instruction needs more registers than there are")
 	}
 	a.values[it.group].scattered = true
-	if loops := a.innerLoops(it); len(loops) > 0 {
+	if a.allowance < 0 {
+		a.splitBetweenUses(it)
+	} else if loops := a.innerLoops(it); len(loops) > 0 {
+		a.allowance -= len(loops)
 		a.enqueueOutside(it, loops)
 		for _, loop := range loops {
 			a.enqueueWithin(it, loop)
@@ -85,6 +88,7 @@ func (a *Allocator) holesForCalls(it interval) (holes []segment) {
 			if len(holes) > 0 && call < holes[len(holes)-1].end {
 				continue
 			}
+			a.allowance--
 			b := a.block(call)
 			hole := segment{call, a.extent(b).end - 2}
 			if next := usesWithin(it.uses, hole); len(next) > 0 {
