@@ -58,6 +58,26 @@ func TestFormat1Opens(t *testing.T) {
 	}
 }
 
+// testdata/format2 has campaign format 2, and format 1 of a status, a kept input and a list of known faults.
+func TestFormat2Opens(t *testing.T) {
+	store := Store{Dir: "testdata/format2", Known: must(ReadKnown("testdata/format2/known.txt"))}
+	progress, findings, err := store.Contents()
+	if err != nil || len(findings) != 1 {
+		t.Fatalf("%v: %+v", err, findings)
+	}
+	if s := progress.Streams["seed 8, shard 1/1"]; progress.Counts.Programs != 38 || s.Next != 1 || s.Counts.Programs != 2 || s.Seconds == 0 ||
+		len(s.Counts.Coverage) == 0 || progress.Timeline[0] != (Sample{progress.Seconds, 38, 1}) {
+		t.Errorf("%+v", progress)
+	}
+	if f := findings[0]; f.Status.State() != Fixed || f.Status.Time.IsZero() || f.Status.Compiler == "" || f.Known != store.Known.Path+":2" {
+		t.Errorf("%+v", f)
+	}
+	input := must(store.Input(must(store.InputNames())[0]))
+	if input.Function == "" || input.Inputs == "" || input.Stream != "seed 8, shard 1/1" || input.Recipe == 0 || !strings.Contains(input.IR, "define ") {
+		t.Errorf("%+v", input)
+	}
+}
+
 func TestNewerFormatsAreRefused(t *testing.T) {
 	if _, err := ParseHeader("f.ll", []byte(findingComments.magic()+"2\n")); err == nil {
 		t.Error("a newer finding is read")

@@ -82,14 +82,20 @@ func (k *Known) With(findings []Finding) (text []byte, added int) {
 		lines = append(lines, "")
 	}
 	for _, f := range findings {
-		if k.place(f) == "" && !slices.Contains(ids, f.ID()) {
-			ids = append(ids, f.ID())
-			lines = append(lines, fmt.Sprintf("%s  # %s", f.ID(), escape(fmt.Sprintf("%.200s", cmp.Or(f.Cause, f.Problem)))))
+		if k.place(f) != "" {
+			continue
+		}
+		added++
+		for _, id := range []string{f.ID(), f.Status.Alias} {
+			if id != "" && !slices.Contains(ids, id) {
+				ids = append(ids, id)
+				lines = append(lines, id+"  # "+escape(fmt.Sprintf("%.200s", cmp.Or(f.Cause, f.Problem))))
+			}
 		}
 	}
 	newline := "\n"
 	if strings.Contains(k.text, "\r\n") {
 		newline = "\r\n"
 	}
-	return []byte(k.text + strings.Join(append(lines, ""), newline)), len(ids)
+	return []byte(k.text + strings.Join(append(lines, ""), newline)), added
 }

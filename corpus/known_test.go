@@ -20,7 +20,7 @@ func TestAListGrowsAsItWasSaved(t *testing.T) {
 		write(t, path, string(text))
 		known = must(ReadKnown(path))
 		if !strings.HasPrefix(string(text), saved+newline) || strings.Count(string(text), newline) != 4 ||
-			added != 1 || len(known.lines) != 2 || known.place(other) != path+":4" {
+			added != 2 || len(known.lines) != 2 || known.place(other) != path+":4" {
 			t.Errorf("%d added: %q", added, text)
 		}
 	}

@@ -13,14 +13,14 @@ import (
 // Merge adds to the campaign what other folders hold, and only reads those. It reads all before it writes,
 // and saves the progress last. Merging a folder again changes nothing, so a merge that was killed can be repeated.
 func (c *Campaign) Merge(sources []Store) error {
-	m := merger{faults: map[string][]findingCopy{}, inputs: map[string]Store{}}
+	m := merger{faults: map[string][]findingCopy{}, folders: map[string]string{}, inputs: map[string]Store{}}
 	for _, s := range slices.Concat([]Store{c.Store}, sources) {
 		if err := m.read(s); err != nil {
 			return err
 		}
 	}
-	for _, id := range slices.Sorted(maps.Keys(m.faults)) {
-		if err := c.adopt(id, choose(m.faults[id])); err != nil {
+	for _, name := range slices.Sorted(maps.Keys(m.faults)) {
+		if err := c.adopt(name, choose(m.faults[name])); err != nil {
 			return err
 		}
 	}
@@ -38,7 +38,8 @@ func (c *Campaign) Merge(sources []Store) error {
 // merger is the union of some folders.
 type merger struct {
 	progress Progress
-	faults   map[string][]findingCopy // by ID
+	faults   map[string][]findingCopy // by the name of their folder in the result
+	folders  map[string]string        // that name, by each that a fault goes by
 	inputs   map[string]Store         // the first that has each
 }
 
@@ -56,14 +57,7 @@ func (m *merger) read(s Store) error {
 	if err := cmp.Or(errProgress, errFindings, errInputs); err != nil {
 		return err
 	}
-	for _, f := range findings {
-		id := f.ID()
-		if f.Kind == "" {
-			id = f.Name()
-		}
-		program, _ := os.ReadFile(f.File()) // Damage has the error
-		m.faults[id] = append(m.faults[id], findingCopy{f, string(program)})
-	}
+	m.addFindings(findings)
 	for _, name := range names {
 		if _, has := m.inputs[name]; has {
 			continue
@@ -74,6 +68,27 @@ func (m *merger) read(s Store) error {
 	}
 	m.progress.merge(progress, len(m.faults))
 	return nil
+}
+
+// addFindings takes in those of one store. Each joins the folder of its own name, or else one for the same fault that this store lacks.
+func (m *merger) addFindings(findings []Finding) {
+	own := map[string]bool{}
+	for _, f := range findings {
+		own[f.Name()] = true
+	}
+	for _, f := range findings {
+		folder := f.Name()
+		for _, name := range f.names() {
+			if other, met := m.folders[name]; met && m.faults[folder] == nil && !own[other] {
+				folder = other
+			}
+		}
+		for _, name := range f.names() {
+			m.folders[name] = cmp.Or(m.folders[name], folder)
+		}
+		program, _ := os.ReadFile(f.File()) // Damage has the error
+		m.faults[folder] = append(m.faults[folder], findingCopy{f, string(program)})
+	}
 }
 
 // choose gives the copy of a fault to keep. The latest news of each program counts, and one that fails beats one that is fixed.
@@ -113,19 +128,13 @@ func (c findingCopy) supersedes(other findingCopy) bool {
 	return a.Time.After(b.Time)
 }
 
-// adopt makes the campaign's finding of a fault the chosen one.
-func (c *Campaign) adopt(id string, chosen findingCopy) error {
-	if filepath.Dir(chosen.Dir) == c.findingsDir() {
+// adopt makes the campaign's finding of that name the chosen one.
+func (c *Campaign) adopt(name string, chosen findingCopy) error {
+	own := c.read(name)
+	if own.Dir == chosen.Dir {
 		return nil
-	}
-	name := chosen.Name()
-	if own, ok := c.find(id); ok && chosen.Damage != nil {
-		return nil
-	} else if ok {
-		if program, _ := os.ReadFile(own.File()); own.Damage == nil && string(program) == chosen.program {
-			return own.SetStatus(chosen.Status)
-		}
-		name = own.Name()
+	} else if program, _ := os.ReadFile(own.File()); own.Damage == nil && string(program) == chosen.program {
+		return own.SetStatus(chosen.Status)
 	}
 	files, err := readFiles(chosen.Dir)
 	if err == nil {

@@ -155,3 +155,16 @@ func TestABadSourceChangesNothing(t *testing.T) {
 		t.Errorf("%v: %v", err, snapshot(into))
 	}
 }
+
+func TestAFaultUnderTwoNamesIsMergedOnce(t *testing.T) {
+	old, young := fresh(t), fresh(t)
+	today := add(young, "as it reads today", "")
+	for _, cause := range []string{"as it read before", "likewise"} {
+		set(t, new(add(old, cause, "")), Status{Verdict: StillFailing, Alias: today.ID()})
+	}
+	merged := merge(t, fresh(t), old, young)
+	once := snapshot(merged)
+	if all := must(merge(t, merged, young, old).Findings()); len(all) != 2 || all[0].Cause == today.Cause || !maps.Equal(snapshot(merged), once) {
+		t.Errorf("%+v", all)
+	}
+}

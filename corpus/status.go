@@ -37,7 +37,7 @@ type Status struct {
 	Compiler string    `json:"compiler,omitempty"` // that gave the verdict
 	Skipped  string    `json:"skipped,omitempty"`  // why the latest hunt gave none
 	Stale    bool      `json:"stale,omitempty"`    // the reason lies in the file, which the next one found replaces
-	// Alias is the ID that the fault has now, where the message or the frames of a crash have changed with the build.
+	// Alias is the ID that the fault has now, if its stage or cause reads otherwise than when it was stored.
 	Alias string `json:"alias,omitempty"`
 }
 
@@ -96,7 +96,8 @@ func readStatus(dir string) (s Status, err error) {
 	switch err := json.Unmarshal(text, &s); {
 	case s.Format > StatusFormat:
 		return s, fmt.Errorf("%s: this misfold reads statuses up to format %d; a newer one wrote this file", path, StatusFormat)
-	case err != nil || s.Format < 1 || !slices.Contains([]State{New, StillFailing, FailingAgain, Fixed}, s.Verdict):
+	case err != nil || s.Format < 1 || !slices.Contains([]State{New, StillFailing, FailingAgain, Fixed}, s.Verdict) ||
+		s.Alias != "" && !validID().MatchString(s.Alias):
 		return s, fmt.Errorf("%s: not the status of a finding; delete this file, and the next hunt writes it again", path)
 	}
 	return s, nil

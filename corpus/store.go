@@ -51,7 +51,12 @@ func (f Finding) Name() string { return filepath.Base(f.Dir) }
 func (f Finding) IsOpen() bool { return f.Damage == nil && f.Status.Verdict != Fixed }
 
 // names are all that the fault goes by.
-func (f Finding) names() []string { return []string{f.ID(), f.Name(), f.Status.Alias} }
+func (f Finding) names() []string {
+	if f.Kind == "" { // its header is lost
+		return []string{f.Name()}
+	}
+	return []string{f.Name(), f.ID(), cmp.Or(f.Status.Alias, f.ID())}
+}
 
 var unsafeInName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^a-z0-9_]+`) })
 
@@ -82,11 +87,7 @@ func (s Store) find(id string) (found Finding, ok bool) {
 		return found, true
 	}
 	names, _ := s.folders() // where they cannot be listed, storing fails too
-	stageAndKind := strings.TrimRight(id, "0123456789abcdef")
 	for _, name := range names {
-		if !strings.HasPrefix(name, stageAndKind) {
-			continue
-		}
 		if f := s.read(name); slices.Contains(f.names(), id) && (!ok || f.IsOpen()) {
 			found, ok = f, true
 		}

@@ -13,6 +13,7 @@ import (
 	"misfold/compiler/asm"
 	"misfold/corpus"
 	"misfold/fuzz/oracle"
+	"misfold/fuzz/triage"
 	"misfold/interp/refine"
 )
 
@@ -22,18 +23,57 @@ const (
 	untimedReplay = time.Minute
 )
 
+// trial is a stored finding in the replay.
+type trial struct {
+	*corpus.Finding
+	failure *oracle.Failure // if it still fails
+}
+
 // replay tries stored findings on the tools under test, and stores how each stands.
 func (h Hunt) replay(ctx context.Context, findings []corpus.Finding) error {
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(h.Time/replayShare, untimedReplay))
 	defer cancel()
-	queue := replayQueue(findings)
+	trials := inOrderOfTrial(findings)
+	for _, step := range []trialStep{judge, recognise} {
+		if err := h.forEach(ctx, trials, step); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// inOrderOfTrial has hangs last, since each may take a whole timeout, and otherwise first what has waited longest.
+func inOrderOfTrial(findings []corpus.Finding) []*trial {
+	var quick, hangs []*trial
+	for i, f := range findings {
+		if f.Damage == nil && f.Kind == string(oracle.Hang) {
+			hangs = append(hangs, &trial{Finding: &findings[i]})
+		} else if f.Damage == nil {
+			quick = append(quick, &trial{Finding: &findings[i]})
+		}
+	}
+	byAge := func(a, b *trial) int { return a.Status.Time.Compare(b.Status.Time) }
+	slices.SortStableFunc(quick, byAge)
+	slices.SortStableFunc(hangs, byAge)
+	return append(quick, hangs...)
+}
+
+// trialStep gives the new status of a finding.
+type trialStep func(context.Context, triage.Triage, *trial) corpus.Status
+
+func (h Hunt) forEach(ctx context.Context, trials []*trial, step trialStep) error {
+	queue := make(chan *trial, len(trials))
+	for _, f := range trials {
+		queue <- f
+	}
+	close(queue)
 	var group errgroup.Group
-	for range min(h.Workers, len(queue)) {
+	for range min(h.Workers, len(trials)) {
 		group.Go(func() error {
 			var o oracle.Oracle
 			defer o.Close()
 			for f := range queue {
-				if status := h.statusNow(ctx, &o, *f); status != f.Status {
+				if status := step(ctx, triage.Triage{Oracle: &o, Subject: h.Subject}, f); status != f.Status {
 					if err := f.SetStatus(status); err != nil {
 						return err
 					}
@@ -45,32 +85,12 @@ func (h Hunt) replay(ctx context.Context, findings []corpus.Finding) error {
 	return group.Wait()
 }
 
-// replayQueue has hangs last, since each may take a whole timeout, and otherwise first what has waited longest.
-func replayQueue(findings []corpus.Finding) <-chan *corpus.Finding {
-	var quick, hangs []*corpus.Finding
-	for i, f := range findings {
-		if f.Damage == nil && f.Kind == string(oracle.Hang) {
-			hangs = append(hangs, &findings[i])
-		} else if f.Damage == nil {
-			quick = append(quick, &findings[i])
-		}
-	}
-	queue := make(chan *corpus.Finding, len(findings))
-	for _, group := range [][]*corpus.Finding{quick, hangs} {
-		slices.SortStableFunc(group, func(a, b *corpus.Finding) int { return a.Status.Time.Compare(b.Status.Time) })
-		for _, f := range group {
-			queue <- f
-		}
-	}
-	close(queue)
-	return queue
-}
-
-func (h Hunt) statusNow(ctx context.Context, o *oracle.Oracle, f corpus.Finding) corpus.Status {
+// judge says whether a finding still fails.
+func judge(ctx context.Context, t triage.Triage, f *trial) corpus.Status {
 	var result oracle.Result
-	plan, err := h.Subject.Retest(ctx, f.Header)
+	plan, err := t.Subject.Retest(ctx, f.Header)
 	if err == nil && ctx.Err() == nil {
-		result, err = retest(ctx, o, plan, f)
+		result, err = retest(ctx, t.Oracle, plan, *f.Finding)
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -79,13 +99,23 @@ func (h Hunt) statusNow(ctx context.Context, o *oracle.Oracle, f corpus.Finding)
 		return f.Status.Unreplayed(err.Error(), false)
 	case result.Verdict == oracle.OK:
 		return f.Status.Passed(plan.FirstTool().Name())
-	case result.Verdict != oracle.Failed:
-		return f.Status.Unreplayed((&oracle.Refusal{Reason: result.Reason, Detail: result.Detail}).Error(), true)
+	case result.Verdict == oracle.Failed:
+		f.failure = result.Failure
+		return f.Status.Failed(plan.FirstTool().Name())
 	}
-	status := f.Status.Failed(plan.FirstTool().Name())
-	if fault := result.Failure.Fault; fault != nil && string(fault.Kind) == f.Kind && fault.Signature != f.Cause {
-		f.Cause = fault.Signature
-		status.Alias = f.ID()
+	return f.Status.Unreplayed((&oracle.Refusal{Reason: result.Reason, Detail: result.Detail}).Error(), true)
+}
+
+// recognise notes the ID that a failing finding would get today, so that the hunt does not take its fault for a new one.
+func recognise(ctx context.Context, t triage.Triage, f *trial) corpus.Status {
+	status := f.Status
+	if f.failure == nil || string(f.failure.Kind) != f.Kind || ctx.Err() != nil {
+		return status
+	}
+	if today, err := t.Recognise(ctx, f.failure); err == nil && ctx.Err() == nil {
+		if status.Alias = today.Header(today.Reduced).ID(); status.Alias == f.ID() {
+			status.Alias = ""
+		}
 	}
 	return status
 }

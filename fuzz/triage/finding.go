@@ -57,11 +57,24 @@ func (t Triage) Examine(ctx context.Context, f *oracle.Failure, shrink Shrinker)
 	if reduced == nil {
 		return nil, err
 	}
-	finding := &Finding{Pass: pass, Original: f, Reduced: reduced}
-	if simpler := t.inSimplifier(sure, reduced); simpler != nil {
+	return t.blamed(sure, f, reduced, pass)
+}
+
+// Recognise makes a finding of a failure that needs no reducing, such as that of a stored finding.
+func (t Triage) Recognise(ctx context.Context, f *oracle.Failure) (*Finding, error) {
+	isolated, pass, err := t.Isolate(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	return t.blamed(ctx, f, isolated, pass)
+}
+
+func (t Triage) blamed(ctx context.Context, original, reduced *oracle.Failure, pass string) (_ *Finding, err error) {
+	finding := &Finding{Pass: pass, Original: original, Reduced: reduced}
+	if simpler := t.inSimplifier(ctx, reduced); simpler != nil {
 		finding.Reduced, pass = simpler, simpler.Plan.Passes.Pipeline
 	}
-	finding.Stage, finding.Cause, err = t.Blame(sure, finding.Reduced, pass)
+	finding.Stage, finding.Cause, err = t.Blame(ctx, finding.Reduced, pass)
 	return finding, err
 }
 
