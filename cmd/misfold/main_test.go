@@ -23,8 +23,10 @@ func TestScripts(t *testing.T) {
 		Dir:  "testdata",
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status},
 		Setup: func(env *testscript.Env) error {
+			repository, err := filepath.Abs("../..")
 			env.Setenv("BIN", bin)
-			return nil
+			env.Setenv("REPOSITORY", repository)
+			return err
 		},
 	})
 }

@@ -86,9 +86,16 @@ func outline(m *ir.Module) (sum hash) {
 	for f := range m.Definitions() {
 		h := attributes(hash(0), f.Attrs)
 		for v := range f.All() {
-			h = attributes(h.with(kindOf(v).number()).with(uint64(v.Pred)).with(uint64(v.Flags)), v.Attrs()).with(uint64(len(v.Users)))
+			flags := v.Flags
+			if flags.Has(ir.InBounds) {
+				flags |= ir.NUSW // which LLVM then does not print
+			}
+			h = attributes(h.with(kindOf(v).number()).with(uint64(v.Pred)).with(uint64(flags)), v.Attrs()).with(uint64(len(v.Users)))
 			for _, arg := range v.Args {
-				h = h.with(uint64(arg.Op)).with(arg.Bits)
+				// LLVM spells a constant with members in its own way, whatever the pass.
+				if !arg.IsConst() || !arg.Type.IsAggregate() && !arg.Type.IsVector() {
+					h = h.with(uint64(arg.Op)).with(arg.Bits)
+				}
 			}
 		}
 		sum += h

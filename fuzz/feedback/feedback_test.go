@@ -65,6 +65,12 @@ func TestEffectsOfAPass(t *testing.T) {
 	if same := module("%y = mul i8 %x, 2"); outline(before) != outline(same) || effects(nil, "p", before, same) != nil {
 		t.Error("an untouched module counts as changed")
 	}
+	respelled := func(flags, bytes string) hash {
+		return outline(module("%p = getelementptr " + flags + " i8, ptr null, i8 %x\n%y = extractvalue [2 x i8] " + bytes + ", 0"))
+	}
+	if respelled("inbounds nusw", "[i8 65, i8 66]") != respelled("inbounds", `c"AB"`) {
+		t.Error("another spelling counts as a change")
+	}
 	if outline(before) == outline(module("%y = mul i8 %x, 3")) {
 		t.Error("another constant goes unseen")
 	}

@@ -78,7 +78,7 @@ func (t *ownTree) impact(ctx context.Context, file string) (i impact, err error)
 	}
 	stages, err := t.stages()
 	for _, s := range usersOf(file, stages) {
-		if s.folder == path.Dir(file) && (s.uses[file] || !exists(t.change.Path(file))) {
+		if s.folder == path.Dir(file) {
 			i.owners = append(i.owners, s.parts...)
 		} else {
 			i.users = append(i.users, s.parts...)

@@ -127,7 +127,7 @@ func (r *Result) Cases() []report.Case {
 		cases = append(cases, c)
 	}
 	for _, gap := range r.Gaps {
-		cases = append(cases, report.Case{Group: "untested", Name: gap.String(), Result: report.Skipped, Message: gap.Reason, File: gap.File})
+		cases = append(cases, report.Case{Group: "warnings", Name: cmp.Or(gap.File, "gate"), Result: report.Skipped, Message: gap.Reason, File: gap.File})
 	}
 	for i := range cases {
 		cases[i].Line = r.lines[cases[i].File]
