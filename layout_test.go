@@ -51,3 +51,10 @@ func TestOnlyTheEmulatorLinksUnicorn(t *testing.T) {
 		t.Error("misfold depends on emu/unicorn")
 	}
 }
+
+// NATS would add a third to the start of every command.
+func TestOnlyTheFleetLinksNATS(t *testing.T) {
+	if slices.Contains(list(t, "-deps", "./cmd/misfold", "./cmd/reduce"), "github.com/nats-io/nats.go") {
+		t.Error("misfold depends on NATS")
+	}
+}

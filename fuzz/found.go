@@ -46,10 +46,18 @@ func Describe(finding *triage.Finding) (Found, error) {
 	return Found{report.NoticeOf(finding), reduced, original, []byte(markdown)}, cmp.Or(errReduced, errOriginal, err)
 }
 
+// Validate makes sure that the finding can be read back once it is stored.
+func (f Found) Validate() error {
+	if h, err := corpus.ParseHeader(corpus.ReducedFile, f.Reduced); h == nil || h.ID() != f.Header.ID() {
+		return errors.Join(errors.New("a finding does not match its file"), err)
+	}
+	return nil
+}
+
 // Store adds the finding to a folder, unless its fault is there already.
 func (f Found) Store(s corpus.Store) (corpus.Finding, error) {
-	if h, err := corpus.ParseHeader(corpus.ReducedFile, f.Reduced); h == nil || h.ID() != f.Header.ID() {
-		return corpus.Finding{}, errors.Join(errors.New("a finding does not match its file"), err)
+	if err := f.Validate(); err != nil {
+		return corpus.Finding{}, err
 	}
 	return s.Add(f.Header, map[string][]byte{corpus.ReducedFile: f.Reduced, corpus.OriginalFile: f.Original, corpus.ReportFile: f.Report})
 }

@@ -24,17 +24,23 @@ const VersionFlag = "--version"
 var ErrMissing = errors.New(Program + " is neither beside misfold nor on PATH; " +
 	"install Unicorn (apt install libunicorn-dev) and run `go build ./cmd/misfold-emu` in misfold's source tree")
 
-// Find looks for the sidecar beside this executable, and then on PATH.
+// Find looks for the sidecar.
 func Find() (string, error) {
+	path, err := Sibling(Program)
+	if err != nil {
+		return "", ErrMissing
+	}
+	return path, nil
+}
+
+// Sibling looks for a program beside this executable, and then on PATH.
+func Sibling(program string) (string, error) {
 	if self, err := os.Executable(); err == nil {
-		if path, err := exec.LookPath(filepath.Join(filepath.Dir(self), Program)); err == nil {
+		if path, err := exec.LookPath(filepath.Join(filepath.Dir(self), program)); err == nil {
 			return path, nil
 		}
 	}
-	if path, err := exec.LookPath(Program); err == nil {
-		return path, nil
-	}
-	return "", ErrMissing
+	return exec.LookPath(program)
 }
 
 // Describe names the sidecar that Find gives, and the version of Unicorn in it.

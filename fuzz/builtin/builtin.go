@@ -42,12 +42,15 @@ func Plants() (plants []*door.Plant) {
 	return plants
 }
 
+// Unversioned is the Version of a build that knows of no commit.
+const Unversioned = "v0.0.0"
+
 // Version names this build.
 var Version = sync.OnceValue(func() string {
 	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
 		return info.Main.Version
 	}
-	return "v0.0.0"
+	return Unversioned
 })
 
 // tool is what the optimiser and the code generator have in common.

@@ -16,8 +16,8 @@ func ownGroup() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 }
 
-// self is this very build, even after a new one has taken its place on disk.
-func self() string { return "/proc/self/exe" }
+// Self is the path of this very build, even after a new one has taken its place on disk.
+func Self() string { return "/proc/self/exe" }
 
 // takeOwnName has ps and top show the executable's name, and not "exe".
 func takeOwnName() {

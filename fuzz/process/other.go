@@ -10,7 +10,12 @@ import (
 
 func ownGroup() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
 
-func self() string { return os.Args[0] }
+// Self is the path of this executable.
+func Self() string {
+	path, _ := os.Executable() // without one, starting it fails
+	return path
+}
+
 func takeOwnName() {}
 
 // usage is unknown here, which leaves the limit on the clock.

@@ -12,7 +12,7 @@ import (
 type Role string
 
 // Args is the command that starts a child in the role.
-func (r Role) Args() []string { return []string{self(), string(r)} }
+func (r Role) Args() []string { return []string{Self(), string(r)} }
 
 // Play runs serve and exits if this process was started in the role, and else returns at once.
 // The child works on one core, so that its CPU time is that of its work and its siblings have the others.

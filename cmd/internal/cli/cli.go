@@ -26,6 +26,7 @@ func commands() []command {
 		{"check", "Check a compiler on given IR, or replay findings.", &checkCommand{}},
 		{"reduce", "Shrink a failing file.", &reduceCommand{}},
 		{"gate", "Test the passes and targets that changed since a commit.", &gateCommand{}},
+		{"worker", "Work for a hunt on another machine.", &workerCommand{}},
 		{"report", "Show the counts and findings in an output folder.", &reportCommand{}},
 		{"merge", "Join output folders, such as those of shards.", &mergeCommand{}},
 		{"compare", "Does TGT refine SRC? With one file, @tgt against @src.", &compareCommand{}},
@@ -66,11 +67,14 @@ const (
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
 // Misfold runs a command line and returns its exit status.
-func Misfold(args []string) int {
+func Misfold(args []string) int { return MisfoldWith(Fleet{}, args) }
+
+// MisfoldWith is Misfold for the program that has NATS.
+func MisfoldWith(fleet Fleet, args []string) int {
 	if len(args) > 0 && args[0] == "help" {
 		args = append(args[1:], "--help")
 	}
-	return execute(misfoldParser(args), args)
+	return execute(misfoldParser(args), fleet, args)
 }
 
 // Reduce runs the command line of `misfold reduce` as a program of its own.
@@ -78,7 +82,7 @@ func Reduce(args []string) int {
 	return execute(newParser(&struct {
 		reduceCommand
 		Version versionFlag `help:"Name this build, and the emulators and LLVM tools that it finds."`
-	}{}, kong.Name("reduce"), kong.Description("Shrinks a failing file of LLVM IR.")), args)
+	}{}, kong.Name("reduce"), kong.Description("Shrinks a failing file of LLVM IR.")), Fleet{}, args)
 }
 
 // misfoldParser knows only the command that args start with, if any: reading the flags of all would take a third of the start-up.
@@ -99,7 +103,7 @@ func newParser[Grammar any](grammar *Grammar, options ...kong.Option) *kong.Kong
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))...)
 }
 
-func execute(parser *kong.Kong, args []string) int {
+func execute(parser *kong.Kong, fleet Fleet, args []string) int {
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}
@@ -110,7 +114,7 @@ func execute(parser *kong.Kong, args []string) int {
 	if err != nil {
 		err = fmt.Errorf("%s: %w (see --help)", parser.Model.Name, err)
 	} else {
-		err = command.Run()
+		err = command.Run(fleet)
 	}
 	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
 		return int(status)

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"misfold/fuzz"
-	"misfold/fuzz/crew"
 	"misfold/fuzz/report"
 )
 
@@ -20,6 +19,7 @@ type huntCommand struct {
 	Shard  string        `default:"1/1" placeholder:"I/N" help:"Take the I-th of N shares of the seed's programs, counted from 1."`
 	subjectFlags
 	resultFlags
+	FleetFlags fleetFlags `embed:"" group:"Flags for a fleet:"`
 }
 
 func (*huntCommand) Help() string {
@@ -32,10 +32,11 @@ Examples:
 	misfold hunt --first --plant fcmp-undef
 	misfold hunt --opt opt-19 --llc llc-19 --time 8h --out nightly
 	misfold hunt --time 8h --out nightly --known known-faults.txt
+	misfold hunt --serve 4222 --time 8h
 	misfold hunt --opt 'build/bin/opt -passes=instcombine'`
 }
 
-func (c *huntCommand) Run() (err error) {
+func (c *huntCommand) Run(fleet Fleet) (err error) {
 	ctx, stop := interruptible()
 	defer stop()
 	hunt := fuzz.Hunt{Seed: c.Seed, Time: c.Time, Count: c.Count, First: c.First, Replay: true}
@@ -49,13 +50,19 @@ func (c *huntCommand) Run() (err error) {
 	if hunt.Options, err = options(ctx, c.subjectFlags, c.resultFlags); err != nil {
 		return err
 	}
-	hunt.Crew = crew.New(c.choice(), hunt.Workers)
+	line, announce := newProgressLine(), hunt.OnFinding
+	log := func(text string) {
+		line.clear()
+		logLine(text)
+	}
+	if hunt.Crew, err = c.FleetFlags.crew(ctx, fleet, c.choice(), hunt.Options, log); err != nil {
+		return err
+	}
 	if c.Corpus != "" {
 		if hunt.Seeds, err = readSeeds(c.Corpus); err != nil {
 			return err
 		}
 	}
-	line, announce := newProgressLine(), hunt.OnFinding
 	hunt.OnFinding = func(notice report.Notice, file string) {
 		line.clear()
 		announce(notice, file)
