@@ -60,6 +60,7 @@ func (s Store) Begin() (*Campaign, error) {
 	} else if !held {
 		return nil, fmt.Errorf("%s: another hunt is running in this folder; give this one its own --out", s.Dir)
 	}
+	s.sweep()
 	return &Campaign{s, lock}, nil
 }
 

@@ -122,7 +122,7 @@ func (s Store) put(name string, files map[string][]byte, replace bool) (Finding,
 	if err := os.MkdirAll(s.findingsDir(), 0o777); err != nil {
 		return Finding{}, err
 	}
-	scratch, err := os.MkdirTemp(s.findingsDir(), ".unfinished-")
+	scratch, err := os.MkdirTemp(s.findingsDir(), unfinishedPrefix)
 	if err != nil {
 		return Finding{}, err
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"syscall"
 	"time"
 
 	"misfold/fuzz"
@@ -73,9 +74,17 @@ func (c *huntCommand) Run(fleet Fleet) (err error) {
 	}
 	summary, err := hunt.Run(ctx)
 	if line.clear(); err != nil {
-		return err
+		return explainFullDisk(err, c.Out)
 	}
 	return conclude(summary, c.JSON)
+}
+
+// explainFullDisk replaces an error that names some scratch file by one that says what to do.
+func explainFullDisk(err error, dir string) error {
+	if errno, _ := errors.AsType[syscall.Errno](err); errno == syscall.ENOSPC || errno == syscall.EDQUOT || errno == syscall.EFBIG {
+		return fmt.Errorf("%s: no room to write (%w). What is stored is whole; make room, and the same command goes on", dir, errno)
+	}
+	return err
 }
 
 func readSeeds(dir string) (fuzz.Seeds, error) {
