@@ -34,7 +34,6 @@ jobs:
       - run: ci/nightly hunt "$SHARD"
         env:
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
-          MISFOLD_SEED: ${{ github.run_number }}
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:

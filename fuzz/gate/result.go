@@ -143,6 +143,8 @@ func (p *Selected) outcome() string {
 		return fmt.Sprintf("fired on %d programs", p.Fired)
 	case p.Hidden:
 		return "not seen apart from the other given passes"
+	case !p.Changed:
+		return "not reached"
 	}
 	return "never fired"
 }
