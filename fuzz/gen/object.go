@@ -42,8 +42,15 @@ func (g *generator) newVariable(t *ir.Type, constant bool) *object {
 	return g.defineVariable(g.Constant(t), constant)
 }
 
+// addVariable makes most variables dso_local, as those of an executable are. Code reaches the others through a table.
+func (g *generator) addVariable(stem string, init *ir.Value) *ir.Global {
+	v := g.module.NewVariable(stem+strconv.Itoa(len(g.module.Globals)), init.Type, init)
+	v.DSOLocal = g.Percent(75)
+	return v
+}
+
 func (g *generator) defineVariable(init *ir.Value, constant bool) *object {
-	v := g.module.NewVariable("g"+strconv.Itoa(len(g.module.Globals)), init.Type, init)
+	v := g.addVariable("g", init)
 	v.Align, v.Constant = g.objectAlign(init.Type), constant
 	o := g.newObject(v.Ref, init.Type, v.Align)
 	o.readOnly, g.numbers[v] = constant, o.number

@@ -2,7 +2,6 @@ package gen
 
 import (
 	"slices"
-	"strconv"
 
 	"misfold/compiler/ir"
 )
@@ -47,7 +46,7 @@ func (g *generator) observe(b ir.Builder, v *ir.Value) {
 		// Packed lanes share bytes, and so would share their poison.
 		v = b.Cast(ir.OpSExt, v, t.WithScalar(ir.Int(int(8*layout.Size(t.Elem)))))
 	}
-	out := g.module.NewVariable("out"+strconv.Itoa(len(g.module.Globals)), v.Type, ir.Zero(v.Type))
+	out := g.addVariable("out", ir.Zero(v.Type))
 	out.Align = naturalAlign(v.Type)
 	b.Store(v, out.Ref, out.Align)
 }
