@@ -107,8 +107,8 @@ func (e *Executor) start(memory emu.Memory) error {
 		return err
 	}
 	command := exec.Command(path, serveFlag)
-	// With one processor and no signals to preempt it, Go's scheduler wakes no other thread.
-	command.Env = append(os.Environ(), "GOMAXPROCS=1", "GODEBUG=asyncpreemptoff=1", "GOTRACEBACK=none")
+	// With a processor to spare and no signals to preempt it, Go's scheduler leaves the one in Unicorn alone.
+	command.Env = append(os.Environ(), "GOMAXPROCS=2", "GODEBUG=asyncpreemptoff=1", "GOTRACEBACK=none")
 	process, err := child.Start(command, &e.memories)
 	if err != nil {
 		return fmt.Errorf("starting %s: %w", path, err)

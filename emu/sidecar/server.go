@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 
 	"misfold/emu"
 	"misfold/emu/internal/child"
@@ -57,6 +58,7 @@ func Serve(args []string, open Opener) error {
 		if n, err := requests.Receive(request); n != requestSize {
 			return err
 		}
+		runtime.Gosched() // or the scheduler would count the wait as work, and step in
 		stop, err := s.play(int(request[0]), request[1] == freshEngine)
 		if err != nil {
 			stop = emu.Stop{End: failure, Detail: err.Error()}

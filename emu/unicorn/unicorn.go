@@ -40,6 +40,11 @@ static uc_err add_hooks(engine *e, uint64_t pause) {
 	return err;
 }
 
+// Most code runs a few times only, so optimising its translation costs more than it saves.
+// These take the place of the library's optimisers, which are then not linked.
+#define NO_OPTIMIZER(cpu) void tcg_optimize_##cpu(void *context) {}
+NO_OPTIMIZER(x86_64) NO_OPTIMIZER(aarch64) NO_OPTIMIZER(riscv64) NO_OPTIMIZER(ppc64) NO_OPTIMIZER(mips) NO_OPTIMIZER(mipsel)
+
 static uc_err set_model(uc_engine *uc, int model) { return uc_ctl_set_cpu_model(uc, model); }
 */
 import "C"

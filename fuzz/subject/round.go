@@ -22,7 +22,7 @@ type Round struct {
 
 // The programs in a round. LLVM gets enough of them to make up for the time that it takes to start.
 const (
-	builtinRound  = 12
+	builtinRound  = 24
 	pipelineRound = 150 // for a standard pipeline or llc
 	passRound     = 400
 )
