@@ -10,6 +10,7 @@ import (
 	"misfold/cmd/internal/cli"
 	"misfold/fuzz"
 	"misfold/fuzz/cluster"
+	"misfold/fuzz/crew"
 )
 
 func main() { os.Exit(cli.MisfoldWith(cli.Fleet{Coordinate: coordinate, Work: work}, os.Args[1:])) }
@@ -17,7 +18,7 @@ func main() { os.Exit(cli.MisfoldWith(cli.Fleet{Coordinate: coordinate, Work: wo
 func coordinate(ctx context.Context, m cli.Member, serve string, hunt fuzz.Options) (fuzz.Crew, error) {
 	terms, err := hunt.Subject.Terms(ctx)
 	c := cluster.Coordinator{Access: cluster.Access(m.Access), Serve: serve, Dir: hunt.Store.Dir,
-		Terms: terms, Choice: m.Choice, Cores: m.Cores, Log: m.Log}
+		Terms: terms, Local: crew.New(m.Choice, m.Cores), Log: m.Log}
 	return c, cmp.Or(err, c.Validate())
 }
 

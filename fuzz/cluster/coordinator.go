@@ -18,12 +18,11 @@ import (
 // Coordinator is a crew whose workers join over NATS.
 type Coordinator struct {
 	Access
-	Serve  string // the address of a server to embed, in place of Access.NATS
-	Dir    string // the campaign's, in which such a server keeps a folder while it runs
-	Terms  subject.Terms
-	Choice subject.Choice // for the workers on this machine
-	Cores  int            // how many of those there are; may be none
-	Log    func(string)
+	Serve string // the address of a server to embed, in place of Access.NATS
+	Dir   string // the campaign's, in which such a server keeps a folder while it runs
+	Terms subject.Terms
+	Local fuzz.Team // pulls from the queue like any worker; may be empty
+	Log   func(string)
 }
 
 // Validate tells of wrong flags before the hunt has begun.

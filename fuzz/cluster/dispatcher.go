@@ -42,7 +42,7 @@ func (d *dispatcher) run(ctx context.Context, jobs <-chan fuzz.Job, deliveries c
 	defer stop()
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return d.guardQueue(ctx) })
-	group.Go(func() error { return shift{d.conn, d.queue, d.session, d.Log}.work(ctx, d.Choice, d.Cores) })
+	group.Go(func() error { return shift{d.conn, d.queue, d.session, d.Log}.work(ctx, d.Local) })
 	group.Go(func() error {
 		defer stop()
 		d.dispatch(ctx, group, jobs, deliveries)
@@ -62,7 +62,7 @@ func (d *dispatcher) dispatch(ctx context.Context, group *errgroup.Group, jobs <
 	defer rollCall.Stop()
 	for {
 		wanted := jobs
-		if len(d.out) >= max(jobsPerCore*(d.Cores+d.roster.cores), 1) {
+		if len(d.out) >= max(jobsPerCore*(d.Local.Size+d.roster.cores), 1) {
 			wanted = nil
 		}
 		select {

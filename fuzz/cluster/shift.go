@@ -10,8 +10,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"misfold/fuzz"
-	"misfold/fuzz/crew"
-	"misfold/fuzz/subject"
 )
 
 // shift is one machine's work in one session.
@@ -26,15 +24,15 @@ type shift struct {
 const pullsPerCore = 2
 
 // work runs jobs until ctx ends, or a tool on this machine fails for good.
-func (s shift) work(ctx context.Context, choice subject.Choice, cores int) error {
-	idle := make(chan fuzz.Runner, cores)
-	for range cores {
-		runner := crew.NewWorker(choice)
+func (s shift) work(ctx context.Context, team fuzz.Team) error {
+	idle := make(chan fuzz.Runner, team.Size)
+	for range team.Size {
+		runner := team.Hire()
 		defer runner.Close()
 		idle <- runner
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	for range pullsPerCore * cores {
+	for range pullsPerCore * team.Size {
 		group.Go(func() error {
 			for ctx.Err() == nil {
 				if err := s.takeJob(ctx, group, idle); err != nil {

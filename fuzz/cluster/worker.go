@@ -12,6 +12,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"misfold/fuzz/crew"
 	"misfold/fuzz/subject"
 )
 
@@ -127,7 +128,7 @@ func (w Worker) join(ctx context.Context, conn *nats.Conn, o offer, ownBuild str
 		for w.isOn(ctx, conn, h) && pause(ctx, heartbeat) {
 		}
 	}()
-	return s.work(ctx, choice, w.Cores)
+	return s.work(ctx, crew.New(choice, w.Cores))
 }
 
 func (w Worker) meet(ctx context.Context, o offer, ownBuild string) (subject.Choice, error) {

@@ -21,12 +21,9 @@ import (
 )
 
 // New is a crew of some processes, each of which starts with its first job.
-func New(choice subject.Choice, size int) fuzz.Crew {
-	return fuzz.Team{Size: size, Hire: func() fuzz.Runner { return NewWorker(choice) }}
+func New(choice subject.Choice, size int) fuzz.Team {
+	return fuzz.Team{Size: size, Hire: func() fuzz.Runner { return &worker{choice: choice} }}
 }
-
-// NewWorker is one process of a crew. It must be closed.
-func NewWorker(choice subject.Choice) fuzz.Runner { return &worker{choice: choice} }
 
 const (
 	mostMemory = 300_000_000 // resident bytes of one worker
