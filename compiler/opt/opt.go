@@ -40,7 +40,7 @@ func O2() Pipeline {
 		// Loops.
 		loop.Rotate, scalar.EarlyCSE, loop.LICM, loop.IndVars, loop.Unroll,
 		// Redundancy, some of it brought out by unrolling.
-		memory.SROA, flow.SimplifyCFG, scalar.GVN, scalar.GVNHoist, memory.MemCpyOpt, memory.DSE,
+		flow.SimplifyCFG, memory.SROA, scalar.GVN, scalar.GVNHoist, memory.MemCpyOpt, memory.DSE,
 		scalar.Reassociate, loop.LICM, loop.Idiom, loop.IndVars,
 		// Clean up.
 		scalar.ADCE, flow.SimplifyCFG, instcombine.Pass, flow.SimplifyCFG, ipo.GlobalDCE,

@@ -22,6 +22,7 @@ var SROA = &pass.Pass{Stage: sroa, OnFunc: runSROA}
 var (
 	sroa        = door.NewStage("sroa", "splits aggregates on the stack into SSA values")
 	sroaSplit   = sroa.Rewrite("split")
+	sroaWiden   = sroa.Rewrite("widen")
 	sroaPromote = sroa.Rewrite("promote")
 )
 
@@ -51,6 +52,10 @@ func split(c *pass.Context, slot *ir.Value) []*ir.Value {
 	accesses, ok := accessesOf(c.Layout, slot)
 	if !ok {
 		return nil
+	}
+	if keepWhole(c, slot, accesses) {
+		eraseUnusedAddresses(slot)
+		accesses, _ = accessesOf(c.Layout, slot)
 	}
 	p := newPlan(c.Layout, accesses, false)
 	if p != nil && p.keepsVector() {

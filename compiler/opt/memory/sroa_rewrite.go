@@ -94,16 +94,21 @@ func (p *plan) loadLeaf(build ir.Builder, t *ir.Type, e extent) *ir.Value {
 	}
 	var whole *ir.Value
 	for _, c := range cells {
-		piece := build.Cast(ir.OpZExt, build.Load(c.t, c.slot, 1), ir.Int(t.Bits))
-		if shift := forward.Shift(p.layout, c.start-e.start, c.size(), e.size()); shift != 0 {
-			piece = build.Binary(ir.OpShl, piece, ir.ConstInt(piece.Type, shift))
-		}
-		if whole != nil {
-			piece = build.Binary(ir.OpOr, whole, piece).With(ir.Disjoint)
-		}
-		whole = piece
+		whole = addPiece(build, whole, e, build.Load(c.t, c.slot, 1), c.extent)
 	}
 	return forward.Reinterpret(build, whole, t)
+}
+
+// addPiece adds the integer that lies in some bytes to the one that lies in more of them. That starts as nil.
+func addPiece(build ir.Builder, whole *ir.Value, all extent, piece *ir.Value, part extent) *ir.Value {
+	piece = build.Cast(ir.OpZExt, piece, ir.Int(8*int(all.size())))
+	if shift := forward.Shift(build.Layout(), part.start-all.start, part.size(), all.size()); shift != 0 {
+		piece = build.Binary(ir.OpShl, piece, ir.ConstInt(piece.Type, shift))
+	}
+	if whole == nil {
+		return piece
+	}
+	return build.Binary(ir.OpOr, whole, piece).With(ir.Disjoint)
 }
 
 func (p *plan) store(build ir.Builder, v *ir.Value, start int64) {

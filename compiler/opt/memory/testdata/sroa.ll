@@ -78,3 +78,84 @@ define void @overwritten_between_the_copies(ptr %p) {
   call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %slot, i64 4, i1 false)
   ret void
 }
+
+; fires: widen
+; has: phi i16
+; not: phi i8
+define i16 @narrow_loads_of_wide_stores(i16 %x, i8 %y, i8 %z, i1 %c) {
+  %slot = alloca i16
+  %second = getelementptr i8, ptr %slot, i64 1
+  store i16 %x, ptr %slot
+  br i1 %c, label %then, label %join
+then:
+  store i16 258, ptr %slot
+  br label %join
+join:
+  %byte = load i8, ptr %second
+  %r = zext i8 %byte to i16
+  ret i16 %r
+}
+
+; fires: widen
+; has: phi i16
+; not: phi i8
+define i16 @row_of_narrow_stores(i16 %x, i8 %y, i8 %z, i1 %c) {
+  %slot = alloca i16
+  %second = getelementptr i8, ptr %slot, i64 1
+  store i16 %x, ptr %slot
+  br i1 %c, label %then, label %join
+then:
+  store i8 %y, ptr %second
+  store i8 %z, ptr %slot
+  br label %join
+join:
+  %r = load i16, ptr %slot
+  ret i16 %r
+}
+
+; has: phi i8
+define i16 @row_with_a_gap(i16 %x, i8 %y, i8 %z, i1 %c) {
+  %slot = alloca i16
+  %second = getelementptr i8, ptr %slot, i64 1
+  store i16 %x, ptr %slot
+  br i1 %c, label %then, label %join
+then:
+  store i8 %y, ptr %second
+  br label %join
+join:
+  %r = load i16, ptr %slot
+  ret i16 %r
+}
+
+; The poison of %y must not reach the result.
+; not: zext i8 %y
+define i16 @row_with_a_new_lifetime(i16 %x, i8 %y, i8 %z, i1 %c) {
+  %slot = alloca i16
+  %second = getelementptr i8, ptr %slot, i64 1
+  store i16 %x, ptr %slot
+  br i1 %c, label %then, label %join
+then:
+  store i8 %y, ptr %second
+  call void @llvm.lifetime.start.p0(ptr %slot)
+  store i8 %z, ptr %slot
+  br label %join
+join:
+  %r = load i16, ptr %slot
+  ret i16 %r
+}
+
+; has: phi i8
+define i16 @row_and_a_narrow_load(i16 %x, i8 %y, i8 %z, i1 %c) {
+  %slot = alloca i16
+  %second = getelementptr i8, ptr %slot, i64 1
+  store i16 %x, ptr %slot
+  br i1 %c, label %then, label %join
+then:
+  store i8 %y, ptr %second
+  store i8 %z, ptr %slot
+  br label %join
+join:
+  %byte = load i8, ptr %second
+  %r = zext i8 %byte to i16
+  ret i16 %r
+}
