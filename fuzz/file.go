@@ -27,9 +27,20 @@ type File struct {
 
 // ReadFile reads IR, and plans its check: as its header asks if it is a finding, and else as the subject has it.
 func ReadFile(ctx context.Context, s *subject.Subject, path string) (*File, error) {
-	text, err := asm.ReadSource(path)
-	if err != nil {
-		return nil, err
+	var text []byte
+	read := make(chan error, 1)
+	go func() { // a terminal or a pipe may never answer
+		var err error
+		text, err = asm.ReadSource(path)
+		read <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case err := <-read:
+		if err != nil {
+			return nil, err
+		}
 	}
 	return ParseFile(ctx, s, path, text)
 }

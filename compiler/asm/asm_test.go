@@ -123,6 +123,7 @@ func TestErrorsSayWhereAndWhy(t *testing.T) {
 	}
 	for src, want := range map[string]string{
 		small[:30]:                             "2:8: expected an instruction",
+		"\u00a0":                               `1:1: unexpected character "\u00a0"`,
 		"\x7fELF\x00":                          "1:1: unexpected character",
 		"int main(void) {}":                    "1:1: expected a function",
 		"@g = global i99999999 0":              "1:13: an integer type must have",

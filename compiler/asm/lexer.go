@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"misfold/compiler/ir"
 )
@@ -306,7 +307,8 @@ func (l *lexer) bare(c byte) {
 		l.tok.kind, l.tok.text = wordToken, "..."
 		l.at += len("...")
 	default:
-		l.fail("unexpected character %q; is this LLVM IR?", l.src[l.at:l.at+1])
+		_, size := utf8.DecodeRuneInString(l.src[l.at:])
+		l.fail("unexpected character %q; is this LLVM IR?", l.src[l.at:l.at+size])
 	}
 }
 

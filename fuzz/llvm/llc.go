@@ -42,7 +42,10 @@ func OpenLLC(ctx context.Context, command string, timeout time.Duration) (*LLC, 
 		return nil, err
 	}
 	l := &LLC{tool: t, machines: map[string]machine{}}
-	_, err = l.probe(ctx, append(slices.Clip(l.fixed), objectToStdout...), nil)
+	run, err := l.probe(ctx, append(slices.Clip(l.fixed), objectToStdout...), nil)
+	if err == nil && strings.HasPrefix(string(run.Stdout), "BC") {
+		err = fmt.Errorf("--llc: %s writes bitcode, not an object, so it is no llc", l.words[0])
+	}
 	return l, err
 }
 

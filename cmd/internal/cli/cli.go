@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/alecthomas/kong"
-	"github.com/google/renameio/v2"
 
 	"misfold/fuzz/crew"
 )
@@ -114,7 +113,7 @@ func execute(parser *kong.Kong, fleet Fleet, args []string) int {
 	if err != nil {
 		err = fmt.Errorf("%s: %w (see --help)", parser.Model.Name, err)
 	} else {
-		err = command.Run(fleet)
+		err = withAdvice(command.Run(fleet), command.Flags())
 	}
 	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
 		return int(status)
@@ -142,19 +141,4 @@ func withDoubleDashes(command *kong.Node, args []string) (respelled []string) {
 		respelled, isValue = append(respelled, arg), wantsValue && !isValue
 	}
 	return respelled
-}
-
-// writeOutput writes to standard output for "-", and replaces a regular file in one step.
-func writeOutput(path string, data []byte) error {
-	if path == "-" {
-		_, err := os.Stdout.Write(data)
-		return err
-	}
-	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
-		return os.WriteFile(path, data, 0o666) // /dev/null, a pipe or a link must stay what it is
-	}
-	if err := renameio.WriteFile(path, data, 0o666); err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
-	}
-	return nil
 }

@@ -26,7 +26,8 @@ Examples:
 
 	source <(misfold completion bash)
 	source <(misfold completion zsh)
-	misfold completion fish | source`
+	source (misfold completion fish | psub)
+	misfold completion bash > misfold.bash`
 }
 
 func (c *completionCommand) Run() error {

@@ -88,6 +88,9 @@ func explainFullDisk(err error, dir string) error {
 }
 
 func readSeeds(dir string) (fuzz.Seeds, error) {
+	if _, err := os.Stat(dir); err != nil {
+		return nil, fmt.Errorf("--corpus: %w", err)
+	}
 	paths, err := irFiles([]string{dir})
 	if err != nil {
 		return nil, err

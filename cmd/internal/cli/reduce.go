@@ -12,6 +12,7 @@ import (
 
 	"misfold/compiler/asm"
 	"misfold/corpus"
+	"misfold/emu/sidecar"
 	"misfold/fuzz"
 	"misfold/fuzz/oracle"
 	"misfold/fuzz/report"
@@ -45,8 +46,6 @@ Examples:
 }
 
 func (c *reduceCommand) Run() error {
-	ctx, stop := interruptible()
-	defer stop()
 	c.line, c.started = newProgressLine(), time.Now()
 	workers, err := c.workers()
 	if err := cmp.Or(err, c.chooseOutput(), c.checkScriptFlags()); err != nil {
@@ -56,6 +55,8 @@ func (c *reduceCommand) Run() error {
 	if err != nil {
 		return err
 	}
+	ctx, stop := interruptible()
+	defer stop()
 	if c.Test != "" {
 		err = c.withScript(ctx, text, workers)
 	} else {
@@ -116,6 +117,9 @@ func (c *reduceCommand) suspects() []subject.Choice {
 	choices := []subject.Choice{c.choice()}
 	if c.Opt != "" || c.LLC != "" || c.Plant != "" || c.Passes != "" || c.Targets != "" {
 		return choices
+	}
+	if _, err := sidecar.Find(); err != nil {
+		choices[0].Targets = "none" // the other suspects may need no emulator
 	}
 	for _, command := range subject.OnPath("opt") {
 		choices = append(choices, subject.Choice{Opt: command, Timeout: c.Timeout})
