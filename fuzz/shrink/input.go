@@ -38,10 +38,10 @@ func (j *failureJudge) inputFor(entry *ir.Func, args []reduce.Arg) interp.Input 
 			input.Args[i] = interp.Pointer(p.Type, len(input.Buffers), 0)
 		}
 	}
-	return withoutUnusedBuffers(input)
+	return withoutUnusedBuffers(input, entry.Module)
 }
 
-func withoutUnusedBuffers(input interp.Input) interp.Input {
+func withoutUnusedBuffers(input interp.Input, m *ir.Module) interp.Input {
 	all := input.Buffers
 	input = input.Clone()
 	input.Buffers = nil
@@ -62,7 +62,7 @@ func withoutUnusedBuffers(input interp.Input) interp.Input {
 		}
 	}
 	for i, buffer := range all {
-		if buffer.Overrides {
+		if buffer.Overrides && m.Lookup(buffer.Global) != nil {
 			keep(i + 1)
 		}
 	}
