@@ -30,6 +30,7 @@ type scorer struct {
 	subject  *subject.Subject
 	oracle   oracle.Oracle
 	free     map[string]*rules.Rule // the wrong mutants that have not been caught
+	tries    map[string]int         // the programs to which each applied
 	programs int
 	caughtAt []int // after how many programs
 }
@@ -72,6 +73,7 @@ func (s *scorer) recheck(ctx context.Context, plan oracle.Plan, program oracle.P
 		return err
 	}
 	for _, name := range applying {
+		s.tries[name]++
 		if plan.Optimizer, err = builtin.NewOptimizer(name, time.Minute); err != nil {
 			return err
 		}
@@ -92,7 +94,7 @@ func TestMutationScore(t *testing.T) {
 		t.Skip("`make mutants` runs this")
 	}
 	h := fuzz.Hunt{Options: options(t, subject.Choice{Targets: subject.NoTargets}, 1), Seed: scoreSeed, Shards: 1, Count: *scorePrograms, OnProgress: func(report.Summary) {}}
-	s, harms := &scorer{subject: h.Subject, free: map[string]*rules.Rule{}}, map[ruletest.Harm]int{}
+	s, harms := &scorer{subject: h.Subject, tries: map[string]int{}, free: map[string]*rules.Rule{}}, map[ruletest.Harm]int{}
 	for _, r := range rules.All() {
 		for _, mutant := range r.Mutants() {
 			harm := ruletest.Judge(mutant)
@@ -106,7 +108,7 @@ func TestMutationScore(t *testing.T) {
 		t.Fatalf("the sound compiler fails on %d programs: %v", summary.Counts.Failed, err)
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.free)) {
-		t.Logf("missed %s: %s", name, s.free[name].Text)
+		t.Logf("missed %s, in %d tries: %s", name, s.tries[name], s.free[name].Text)
 	}
 	wrong := harms[ruletest.Wrong]
 	t.Logf("mutants: %v", harms)

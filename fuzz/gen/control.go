@@ -48,7 +48,7 @@ func (g *generator) fork() []edge {
 	if g.sometimes(Switches, 35) {
 		return g.switchOn(g.soundInteger())
 	}
-	if g.sometimes(Indirection|Switches, 25) && g.fn.Func == g.module.Funcs[0] {
+	if g.sometimes(Indirection|Switches, 25) && g.isEntry() {
 		return g.branchIndirectly(g.condition())
 	}
 	return g.branchOn(g.condition())

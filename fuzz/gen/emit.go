@@ -120,8 +120,7 @@ func (g *generator) drop(t int) {
 func (g *generator) keep(v *ir.Value) *ir.Value {
 	g.budget--
 	known := g.fn.fact(v)
-	known.shaky = known.shaky || known.lie ||
-		slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !arg.IsConst() && g.fn.fact(arg).shaky })
+	known.shaky = known.shaky || known.lie || g.restsOnShaky(v)
 	if !v.Type.IsVoid() {
 		g.scope = append(g.scope, v)
 	}
@@ -129,6 +128,10 @@ func (g *generator) keep(v *ir.Value) *ir.Value {
 		g.fn.history = append(g.fn.history, v)
 	}
 	return v
+}
+
+func (g *generator) restsOnShaky(v *ir.Value) bool {
+	return slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !arg.IsConst() && g.fn.fact(arg).shaky })
 }
 
 // retract takes back the instruction that was emitted last.

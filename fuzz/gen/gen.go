@@ -132,6 +132,8 @@ func (g *generator) begin(fn *function, active threads) {
 	g.scope = append(make([]*ir.Value, 0, 32), fn.Params...)
 }
 
+func (g *generator) isEntry() bool { return g.fn.Func == g.module.Funcs[0] }
+
 // repeats reports whether the code at the cursor may run again with values that are not known yet.
 func (g *generator) repeats() bool { return g.loop != nil || g.fn.reentered }
 

@@ -58,29 +58,29 @@ func (g *generator) chooseInputs(count int) []interp.Input {
 // newParam gives the entry one more parameter, which is a value that owes nothing to any other.
 // It gives nil in a helper, or when there are enough.
 func (g *generator) newParam(t *ir.Type) *ir.Value {
-	if g.fn.Func != g.module.Funcs[0] || len(g.fn.Params) >= maxParams || t.IsAggregate() || t.Scalar().IsPtr() {
+	if !g.isEntry() || len(g.fn.Params) >= maxParams || t.IsAggregate() || t.Scalar().IsPtr() {
 		return nil
 	}
 	p := g.fn.NewValue(ir.OpParam, t)
 	g.fn.SetParams(append(g.fn.Params, p))
-	here := g.cursor
-	g.active, g.loop = g.alive, nil
 	g.chooseArguments(p)
 	g.describeParam(p)
-	g.cursor = here
 	g.scope = append(g.scope, p)
 	return p
 }
 
 func (g *generator) describeParam(p *ir.Value) {
 	if g.has(Attributes) {
+		here := g.cursor
+		g.active, g.loop = g.alive, nil
 		g.fn.Attrs = g.fn.Attrs.WithParam(int(p.Bits), g.trueAttributes(p))
+		g.cursor = here
 	}
 }
 
 func (g *generator) chooseArguments(p *ir.Value) {
 	small := isInteger(p) && g.Percent(20) // fit to be a shift amount, an index or a trip count
-	for t := range g.active.all {
+	for t := range g.alive.all {
 		arg := g.newValue(p.Type)
 		if other := dice.Pick(g.Dice, g.fn.Params[:p.Bits+1]...); other != p && other.Type == p.Type && g.Percent(35) {
 			copy(arg.Words, g.sample(g.fn, other, t).Words)

@@ -42,7 +42,9 @@ func (g *generator) instantiate(i *idiom) {
 	if g.Percent(55) {
 		in.mutability = 1000 / i.terms
 	}
+	start := len(g.fn.history)
 	in.build(i.root, in.whole)
+	g.tune(g.fn.history[start:])
 }
 
 func (in *instance) mutates() bool { return in.mutability != 0 && in.Below(1000) < in.mutability }

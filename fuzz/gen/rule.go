@@ -12,26 +12,39 @@ import (
 
 var allRules = sync.OnceValue(rules.All)
 
+// rulesByCondition has each rule once for each way of just missing it.
+var rulesByCondition = sync.OnceValue(func() (urn []*rules.Rule) {
+	for _, r := range allRules() {
+		urn = append(urn, slices.Repeat([]*rules.Rule{r}, r.Conditions())...)
+	}
+	return urn
+})
+
 // rule writes the left side of one of the built-in peepholes, or a near miss.
 func (g *generator) rule() {
 	like := g.integer().Type
-	recipe := rules.Recipe{Pick: g.Below, NearMiss: g.Percent(30)}
-	recipe.Scalars = []*ir.Type{like.Scalar(), g.intType(), g.anyInt(), g.floatType(), dice.Pick(g.Dice, ir.Half, ir.Float, ir.Double), g.anyFloat(), ir.Ptr}
+	recipe := rules.Recipe{Pick: g.Below, NearMiss: g.Percent(55)}
+	recipe.Scalars = []*ir.Type{like.Scalar(), g.intType(), g.anyInt(), ir.Int(dice.Pick(g.Dice, 3, 6, 12, 32)), g.floatType(), dice.Pick(g.Dice, ir.Half, ir.Float, ir.Double), g.anyFloat(), ir.Ptr}
 	if like.IsVector() {
 		recipe.Lanes, recipe.Scalars = like.Len, recipe.Scalars[:len(recipe.Scalars)-1]
 	}
 	var operands []*ir.Value
 	recipe.Operand = func(t *ir.Type) *ir.Value {
-		v := g.leaf(t, operands...)
+		var v *ir.Value
 		if t.IsPtr() {
 			v, _ = g.place(false)
+		} else if g.Percent(40) {
+			v = g.newParam(t)
+		}
+		if v == nil {
+			v = g.leaf(t, operands...)
 		}
 		operands = append(operands, v)
 		return v
 	}
 	// The instance is built to one side, and comes in through emit.
-	draft := &ir.Block{Func: g.fn.Func}
-	g.pickRule().Instance(ir.AtEnd(draft), recipe)
+	draft, start := &ir.Block{Func: g.fn.Func}, len(g.fn.history)
+	g.pickRule(recipe.NearMiss).Instance(ir.AtEnd(draft), recipe)
 	if !g.canAdopt(draft) {
 		for v := range draft.Backward() {
 			v.Erase()
@@ -39,7 +52,9 @@ func (g *generator) rule() {
 		return
 	}
 	g.limitShifts(draft, operands)
-	divides := slices.ContainsFunc(slices.Collect(draft.All()), func(v *ir.Value) bool { return v.Op.IsDivision() })
+	trigger := slices.AppendSeq(slices.Clone(g.fn.history[start:]), draft.All())
+	g.tune(trigger)
+	divides := slices.ContainsFunc(trigger, func(v *ir.Value) bool { return v.Op.IsDivision() })
 	if divides && !g.repeats() && g.Percent(30) {
 		g.unreached(func() { g.adopt(draft) }) // there it is not mended
 	} else {
@@ -47,13 +62,16 @@ func (g *generator) rule() {
 	}
 }
 
-func (g *generator) pickRule() *rules.Rule {
+func (g *generator) pickRule(nearMiss bool) *rules.Rule {
 	all := allRules()
 	if len(g.config.Rules) > 0 && g.Percent(75) {
 		name := dice.Pick(g.Dice, g.config.Rules...)
 		if i := slices.IndexFunc(all, func(r *rules.Rule) bool { return r.Name == name }); i >= 0 {
 			return all[i]
 		}
+	}
+	if nearMiss {
+		all = rulesByCondition()
 	}
 	return dice.Pick(g.Dice, all...)
 }

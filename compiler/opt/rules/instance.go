@@ -15,30 +15,81 @@ type Recipe struct {
 	Operand  func(*ir.Type) *ir.Value // gives a value for a variable; it may build before it returns
 	Scalars  []*ir.Type               // the integer, float and pointer types to choose from
 	Lanes    int                      // zero for scalars
-	NearMiss bool                     // make no effort to satisfy one guard, or else leave out one flag
+	NearMiss bool                     // fail one guard, lack one flag, or have constants from which the right side cannot be computed
 }
 
 // Instance builds an instance of the rule's left side, on which the rule is likely to fire, and gives its root.
 // It may be UB or poison, as any instruction may. If no types or constants suit, it builds nothing and gives nil.
 func (r *Rule) Instance(b ir.Builder, recipe Recipe) *ir.Value {
 	const tries = 200
-	in := instance{Match: Match{syntax: r.syntax()}, Recipe: recipe, b: b, neglected: -1}
-	if recipe.NearMiss {
-		in.neglected = recipe.Pick(len(in.syntax.guards) + 1)
+	in := instance{Match: Match{syntax: r.syntax()}, Recipe: recipe, b: b}
+	if all := in.syntax.conditions; recipe.NearMiss && len(all) > 0 {
+		in.missed = all[recipe.Pick(len(all))]
 	}
-	for range tries {
-		if in.chooseTypes() && in.chooseConstants() {
+	byAHair := recipe.NearMiss && recipe.Pick(2) == 0
+	for try := range tries {
+		if !in.chooseTypes() || !in.chooseConstants() {
+			continue
+		}
+		if byAHair && try < tries/2 && in.missed.isStatic() && (!in.failsOnly(condition{}) || !in.nudgeConstant()) {
+			continue
+		}
+		if in.failsOnly(in.missed) {
 			return in.emit(in.syntax.left[0])
 		}
 	}
 	return nil
 }
 
+// Conditions counts the things that a near miss may lack.
+func (r *Rule) Conditions() int { return len(r.syntax().conditions) }
+
+// condition is a guard, a flag on the left side, or that the constants of the right side have values.
+type condition struct {
+	guard     *guard
+	flagged   *term
+	flag      ir.Flags
+	constants bool
+}
+
+// isStatic reports whether types, constants and predicates decide the condition.
+func (c condition) isStatic() bool { return c.constants || c.guard != nil && !c.guard.isAboutProgram() }
+
+func (g *guard) isAboutProgram() bool { return g.function != nil && g.function.establish != nil }
+
+func (s *syntax) listConditions() {
+	for i := range s.guards {
+		s.conditions = append(s.conditions, condition{guard: &s.guards[i]})
+	}
+	for _, t := range s.left {
+		for flags := (t.flags | t.carried) & (ir.PoisonFlags | ir.NSZ); flags != 0 && t.isInstruction(); flags &= flags - 1 {
+			s.conditions = append(s.conditions, condition{flagged: t, flag: flags & -flags})
+		}
+	}
+	s.right.walk(func(t *term) {
+		if t.constant && t.flags != 0 {
+			s.conditions = append(s.conditions, condition{constants: true})
+		}
+	})
+}
+
 type instance struct {
 	Match
 	Recipe
-	b         ir.Builder
-	neglected int // a guard; one past the last stands for the flags
+	b      ir.Builder
+	missed condition // the zero value for none
+}
+
+// failsOnly reports whether, of the static conditions, just the given one fails.
+func (in *instance) failsOnly(missed condition) bool {
+	for i := range in.syntax.guards {
+		g := &in.syntax.guards[i]
+		if g.isAboutProgram() && slices.ContainsFunc(g.args, func(t *term) bool { return !in.canBuild(t) }) ||
+			!g.isAboutProgram() && in.holds(g) == (g == missed.guard) {
+			return false
+		}
+	}
+	return in.canBuild(in.syntax.left[0]) && (in.canBuild(in.syntax.right) != missed.constants || missed.guard != nil)
 }
 
 func (in *instance) chooseTypes() bool {
@@ -85,19 +136,12 @@ func (in *instance) chooseConstants() bool {
 			in.preds[t.pred.variable] = ir.Pred(in.Pick(int(ir.FTrue) + 1))
 		}
 	}
-	for i := range in.syntax.guards {
-		g := &in.syntax.guards[i]
-		if slices.ContainsFunc(g.args, func(t *term) bool { return !in.canBuild(t) }) && i != in.neglected ||
-			(g.function == nil || g.function.establish == nil) && i != in.neglected && !in.holds(g) {
-			return false
-		}
-	}
-	return in.canBuild(in.syntax.left[0]) && in.canBuild(in.syntax.right)
+	return true
 }
 
 // chooseInteger favours what guards ask for: shift counts, single bits, masks and their neighbours.
 func (in *instance) chooseInteger(width int) apint.Int {
-	position := in.Pick(width + 1)
+	position := [...]int{in.Pick(width + 1), in.Pick(width + 1), min(in.Pick(3), width), width - 1, width / 2}[in.Pick(5)]
 	n := apint.New(width, uint64(position))
 	switch in.Pick(8) {
 	case 0, 1:
@@ -106,10 +150,50 @@ func (in *instance) chooseInteger(width int) apint.Int {
 		n = apint.LowBits(width, position)
 	case 3:
 		n = apint.HighBits(width, position)
-	case 4, 5:
+	case 4:
 		n = apint.Signed(width, int64(in.Pick(512)-256))
+	case 5:
+		if other := in.someConstant(); other >= 0 && in.values[other].Type.Scalar().Bits == width {
+			n, _ = apint.Of(in.values[other])
+			n = [...]apint.Int{n, n.Neg(), n.Add(n), in.nudged(n)}[in.Pick(4)]
+		}
 	}
 	return n
+}
+
+// someConstant is the node of an integer constant that has been chosen, or -1.
+func (in *instance) someConstant() int {
+	chosen, count := -1, 0
+	for node, t := range in.syntax.left {
+		if t.kind == integer && in.values[node] != nil {
+			if count++; in.Pick(count) == 0 {
+				chosen = node
+			}
+		}
+	}
+	return chosen
+}
+
+// nudgeConstant changes one constant a little, so that the condition to be missed fails.
+func (in *instance) nudgeConstant() bool {
+	const tries = 8
+	for range tries {
+		node := in.someConstant()
+		if node < 0 {
+			break
+		}
+		old := in.values[node]
+		n, _ := apint.Of(old)
+		if in.values[node] = in.nudged(n).Const(old.Type); in.failsOnly(in.missed) {
+			return true
+		}
+		in.values[node] = old
+	}
+	return false
+}
+
+func (in *instance) nudged(n apint.Int) apint.Int {
+	return [...]apint.Int{n.Inc(), n.Dec(), n.Shl(1).Inc(), n.LShr(1), n.Xor(apint.OneBit(n.Width(), in.Pick(n.Width())))}[in.Pick(5)]
 }
 
 func (in *instance) emit(t *term) *ir.Value {
@@ -133,9 +217,6 @@ func (in *instance) emit(t *term) *ir.Value {
 // chooseFlags gives the required flags, most of those that the rule carries over, and now and then others.
 func (in *instance) chooseFlags(t *term) ir.Flags {
 	flags := t.flags
-	if in.neglected == len(in.syntax.guards) && in.Pick(2) == 0 {
-		flags &= flags - 1
-	}
 	optional := t.op.AllowedFlags() & (ir.PoisonFlags | ir.NSZ)
 	if (t.op == ir.OpCall || t.op == ir.OpSelect) && !in.types[t.class].Scalar().IsFloat() {
 		optional = 0
@@ -145,22 +226,29 @@ func (in *instance) chooseFlags(t *term) ir.Flags {
 		if t.carried.Has(flag) {
 			odds = 2
 		}
-		if in.Pick(odds) == odds-1 {
+		if in.Pick(odds) == odds-1 || t.carried.Has(flag) && flag == in.missed.flag {
 			flags |= flag
 		}
+	}
+	if t == in.missed.flagged {
+		flags &^= in.missed.flag
 	}
 	return flags
 }
 
 // establish dresses the value of a variable so that the guards on it tend to hold.
 func (in *instance) establish(t *term, v *ir.Value) *ir.Value {
-	for i, g := range in.syntax.guards {
-		if g.function == nil || g.function.establish == nil || g.negated || i == in.neglected {
+	for i := range in.syntax.guards {
+		g := &in.syntax.guards[i]
+		bound := g.args[len(g.args)-1]
+		if !g.isAboutProgram() || g.negated || g == in.missed.guard && (!bound.constant || in.Pick(3) == 0) {
 			continue
 		}
 		var last operand
-		if arg := g.args[len(g.args)-1]; arg.constant {
-			last.n, _ = in.evaluate(arg)
+		if bound.constant {
+			if last.n, _ = in.evaluate(bound); g == in.missed.guard {
+				last.n = in.nudged(last.n)
+			}
 		}
 		for j, arg := range g.args {
 			if arg.kind == reference && arg.to == t.node {

@@ -52,6 +52,7 @@ func parse(text string) (*syntax, error) {
 		}
 	})
 	s := p.syntax
+	s.listConditions()
 	return &s, s.inferTypes()
 }
 

@@ -10,6 +10,8 @@ type syntax struct {
 	right  *term
 	guards []guard
 
+	conditions []condition
+
 	classes []class // the sets of terms that have one type
 	links   []link
 }
