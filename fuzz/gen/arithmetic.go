@@ -241,7 +241,7 @@ func (g *generator) convert(x *ir.Value, to *ir.Type) *ir.Value {
 
 func (g *generator) integerIntrinsic() {
 	id := dice.Pick(g.Dice, ir.SMin, ir.SMin, ir.SMin, ir.SAddSat, ir.SAddSat, ir.Abs, ir.Abs, ir.CtPop, ir.BSwap,
-		ir.FShl, ir.SShlSat, ir.SCmp)
+		ir.FShl, ir.SShlSat, ir.SCmp, dice.Pick(g.Dice, ir.SCmp, ir.Expect))
 	x := g.integer()
 	if g.sometimes(OddIntegers, 5) {
 		x = g.value(ir.I1)
@@ -265,7 +265,8 @@ func (g *generator) checkedArithmetic() {
 
 func (g *generator) floatIntrinsic() {
 	id := dice.Pick(g.Dice, ir.FAbs, ir.FAbs, ir.CopySign, g.NearIntrinsic(ir.FAbs), g.NearIntrinsic(ir.MinNum),
-		g.NearIntrinsic(ir.MinNum), ir.IsFPClass, dice.Pick(g.Dice, ir.FMA, ir.FMulAdd))
+		g.NearIntrinsic(ir.MinNum), ir.IsFPClass, dice.Pick(g.Dice, ir.FMA, ir.FMulAdd),
+		dice.Pick(g.Dice, ir.LdExp, ir.LdExp, ir.MinimumNum, ir.MaximumNum, ir.LLRound, ir.LLRint))
 	g.intrinsic(id, g.float())
 }
 
@@ -273,7 +274,7 @@ func (g *generator) floatIntrinsic() {
 // In place of one that does not exist for the type or in the version at hand it gives the first argument.
 func (g *generator) intrinsic(id ir.Intrinsic, args ...*ir.Value) *ir.Value {
 	x := args[0]
-	if !asm.KnowsIntrinsic(id, x.Type, g.version()) || id == ir.BSwap && width(x)%16 != 0 {
+	if !asm.KnowsIntrinsic(id, x.Type, g.version()) || !suits(id, x) {
 		return x
 	}
 	result, arity := x.Type, 2
@@ -286,11 +287,19 @@ func (g *generator) intrinsic(id ir.Intrinsic, args ...*ir.Value) *ir.Value {
 		arity = 3
 	case (id == ir.SShlSat || id == ir.UShlSat) && len(args) == 1:
 		args = append(args, g.ShiftAmount(x.Type))
+	case id == ir.LdExp:
+		args = append(args, dice.Pick(g.Dice, g.Constant, g.ShiftAmount, g.value)(x.Type.WithScalar(ir.I32)))
+	case id == ir.LLRound || id == ir.LLRint:
+		result, arity = ir.I64, 1
+	case id == ir.Expect:
+		args = append(args, g.seenIn(x))
+	case id == ir.ReduceFAdd || id == ir.ReduceFMul:
+		result, args = x.Type.Elem, []*ir.Value{dice.Pick(g.Dice, g.Constant, g.value)(x.Type.Elem), x}
 	case id == ir.SCmp || id == ir.UCmp:
 		result = x.Type.WithScalar(g.machineInt())
 	case ir.SAddOverflow <= id && id <= ir.USubOverflow:
 		result = ir.Struct(x.Type, x.Type.WithScalar(ir.I1))
-	case ir.ReduceAdd <= id && id <= ir.ReduceFMax:
+	case ir.ReduceAdd <= id && id <= ir.ReduceFMaximum:
 		result, arity = x.Type.Elem, 1
 	case ir.BSwap <= id && id <= ir.CtPop || id == ir.FAbs || id == ir.Sqrt || ir.Floor <= id && id <= ir.RoundEven:
 		arity = 1
@@ -301,6 +310,19 @@ func (g *generator) intrinsic(id ir.Intrinsic, args ...*ir.Value) *ir.Value {
 	v := g.emit(g.b.Intrinsic(id, result, args...))
 	g.claimResult(v)
 	return v
+}
+
+// suits reports whether an intrinsic exists for the type of its first argument.
+func suits(id ir.Intrinsic, x *ir.Value) bool {
+	switch id {
+	case ir.BSwap:
+		return width(x)%16 == 0
+	case ir.Expect:
+		return !isVector(x)
+	case ir.LLRound, ir.LLRint:
+		return !isVector(x) && width(x) > 16
+	}
+	return true
 }
 
 func (g *generator) aggregateOperation() {

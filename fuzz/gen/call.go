@@ -55,12 +55,20 @@ func (g *generator) newHelper() *function {
 	if fn.ValueType.Variadic {
 		fn.unnamed = g.unnamedTypes()
 	} else if g.sometimes(Conventions, 60) {
-		fn.CallConv = "fastcc"
-		if g.config.LLVM != 0 && g.Percent(30) {
-			fn.CallConv = "coldcc"
-		}
+		fn.CallConv = g.convention()
 	}
 	return fn
+}
+
+func (g *generator) convention() string {
+	names := []string{"fastcc", "fastcc", "coldcc"}
+	if g.suitsMainstream() {
+		names = append(names, "tailcc")
+		if g.version() >= 19 {
+			names = append(names, "preserve_mostcc", "preserve_nonecc")
+		}
+	}
+	return dice.Pick(g.Dice, names...)
 }
 
 func (g *generator) declareHelper(signature *ir.Type, attrs ir.AttrList) *function {
@@ -215,7 +223,7 @@ func (g *generator) writeBody(fn *function, call *ir.Value, callers threads) {
 		if arg := call.Args[1+i]; !arg.IsConst() {
 			fn.fact(p).shaky = caller.fn.fact(arg).shaky || p != steering(fn) && fn.reentered && !p.Type.IsPtr()
 		}
-		if fn.copies[i] == nil && g.has(Attributes) && call.Callee() != nil {
+		if fn.copies[i] == nil && g.has(Attributes) && call.Callee() != nil && !fn.recursive {
 			fn.Attrs = fn.Attrs.WithParam(i, slices.Concat(fn.Attrs.Param(i), g.trueAttributes(p)))
 		}
 	}
@@ -228,9 +236,14 @@ func (g *generator) writeBody(fn *function, call *ir.Value, callers threads) {
 	if sret := fn.Attrs.Param(0).Get(ir.SRet); sret != nil {
 		g.writeTo(fn.Params[0], g.value(sret.Type))
 	}
-	if g.canNest() && !fn.escaped && !fn.ValueType.Variadic && !fn.Result().IsPtr() && g.Percent(20) {
+	switch mayJump := g.canNest() && !fn.escaped && !fn.ValueType.Variadic && !fn.Result().IsPtr(); {
+	case fn.recursive:
+		g.recurse()
+	case mayJump && g.canForward() && g.sometimes(Conventions, 50):
+		g.forward()
+	case mayJump && (fn.CallConv == "tailcc" || g.Percent(20)):
 		g.tailCall()
-	} else {
+	default:
 		g.ret()
 	}
 	g.cursor = caller
@@ -250,83 +263,4 @@ func (g *generator) useCopy(p *ir.Value, own *object) {
 	} else {
 		g.readFrom(member, t)
 	}
-}
-
-// tailCall ends a function by returning what a new one does.
-func (g *generator) tailCall() {
-	params := []*ir.Type{g.intType()}
-	for range dice.Pick(g.Dice, 1, 2, len(g.fn.Params), len(g.fn.Params)+1) {
-		params = append(params, g.valueType())
-	}
-	callee := g.declareHelper(ir.Signature(g.fn.Result(), params, false),
-		ir.AttrList{Func: ir.Attrs{{Name: ir.NoInline}}, Ret: g.fn.Attrs.Ret})
-	callee.CallConv = g.fn.CallConv
-	call := g.b.Call(callee.Func, g.arguments(callee)...).With(ir.Tail)
-	call.SetAttrs(passingAttributes(callee))
-	g.complete(call, []*function{callee})
-	if call.Type.IsVoid() {
-		call = nil
-	}
-	g.retValue(call)
-}
-
-// callObserver calls a function without a body, whose arguments are compared and whose answer is made up.
-func (g *generator) callObserver() {
-	switch {
-	case g.sometimes(Varargs, 60):
-		observer := g.declare("observe.many", ir.Signature(ir.Void, []*ir.Type{ir.I32}, true))
-		g.commit(g.b.Call(observer, append([]*ir.Value{g.value(ir.I32)}, g.unnamedArguments(g.unnamedTypes())...)...))
-	case g.sometimes(Memory, 40):
-		ptr, _ := g.place(true)
-		g.show(ptr)
-	case g.Percent(30):
-		x := g.firmly(func() *ir.Value { return g.convert(g.soundInteger(), ir.I32) })
-		name, access := "compute", ir.NoAccess
-		if g.sometimes(Memory, 50) {
-			name, access = "peek", ir.Read
-		}
-		observer := g.declare(name, ir.Signature(ir.I32, []*ir.Type{ir.I32}, false))
-		observer.Attrs.Func = ir.Attrs{{Name: ir.NoUnwind}, {Name: ir.WillReturn}, {Name: ir.Memory, Int: uint64(ir.Everywhere(access))}}
-		g.commit(g.b.Call(observer, x))
-	case g.Percent(35):
-		t := g.machineInt()
-		g.commit(g.b.Call(g.declare("answer."+t.String(), ir.Signature(t, nil, false))))
-	default:
-		g.show(g.value(g.storableType()))
-	}
-}
-
-// invokeObserver calls an observer that might throw, though on these inputs it does not.
-func (g *generator) invokeObserver() {
-	if g.repeats() || g.observersWrite {
-		return
-	}
-	x := g.value(ir.I32)
-	observer := g.declare(dice.Pick(g.Dice, "risk", "norisk"), ir.Signature(ir.Void, []*ir.Type{ir.I32}, false))
-	if observer.Name == "norisk" {
-		observer.Attrs.Func = ir.Attrs{{Name: ir.NoUnwind}}
-	}
-	g.fn.Personality = g.declare("personality", ir.Signature(ir.I32, nil, true)).Ref
-	invoke := g.b.New(ir.OpInvoke, ir.Void, observer.Ref, x)
-	invoke.Elem = observer.ValueType
-	invoke.AddBlock(nowhere())
-	invoke.AddBlock(nowhere())
-	edges := g.leaveBy(invoke)
-	g.enter(edges[1])
-	g.b.New(ir.OpLandingPad, ir.Struct(ir.Ptr, ir.I32)).With(ir.Cleanup)
-	g.statement()
-	g.join(edges[0], g.jump())
-}
-
-// show hands a scalar to an observer.
-func (g *generator) show(v *ir.Value) {
-	g.fn.escaped = g.fn.escaped || v.Type.IsPtr()
-	g.commit(g.b.Call(g.declare("observe."+v.Type.String(), ir.Signature(ir.Void, []*ir.Type{v.Type}, false)), v))
-}
-
-func (g *generator) declare(name string, signature *ir.Type) *ir.Func {
-	if f := g.module.Func(name); f != nil {
-		return f
-	}
-	return g.module.NewFunc(name, signature)
 }

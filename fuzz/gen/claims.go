@@ -3,6 +3,7 @@ package gen
 import (
 	"math"
 	"slices"
+	"strconv"
 
 	"misfold/compiler/asm"
 	"misfold/compiler/ir"
@@ -79,7 +80,7 @@ func (g *generator) trueAttributes(v *ir.Value) (attrs ir.Attrs) {
 func (g *generator) absentClasses(v *ir.Value) ir.FPClass {
 	absent := ir.AnyFPClass
 	for t := range g.active.all {
-		switch x := dice.DecodeFloat(g.sample(g.fn, v, t).Constant()); {
+		switch x := g.sample(g.fn, v, t).Float(); {
 		case math.IsNaN(x):
 			absent &^= ir.AnyNaN
 		case math.IsInf(x, 0):
@@ -95,15 +96,53 @@ func (g *generator) absentClasses(v *ir.Value) ir.FPClass {
 	return absent
 }
 
-// claimResult may give a call of a pure intrinsic a range.
+// claimResult may give a call of a pure intrinsic a range, or noundef.
 func (g *generator) claimResult(call *ir.Value) {
-	if !g.sometimes(Attributes, 25) || !asm.KnowsAttr(ir.Range, g.version()) {
+	if g.sometimes(Attributes, 25) && asm.KnowsAttr(ir.Range, g.version()) {
+		if bounds := g.claimedRange(call); bounds != nil {
+			call.SetAttrs(ir.AttrList{Ret: ir.Attrs{{Name: ir.Range, Bounds: bounds}}})
+			g.execute(call)
+		}
+	}
+	if g.sometimes(Attributes, 15) {
+		g.claimDefined(call)
+	}
+}
+
+// claimDefined marks a call of a pure intrinsic noundef, if it is so on the threads that come here.
+func (g *generator) claimDefined(call *ir.Value) *ir.Value {
+	if g.vague(call) == 0 && isNumber(call) {
+		call.SetAttrs(ir.AttrList{Ret: call.Attrs().Ret.With(ir.Attr{Name: ir.NoUndef})})
+	}
+	return call
+}
+
+// tagAccess says which of a few types the object at an address has. All tagged accesses to one object agree.
+// Buffers and byval copies get none, since they may turn out to be some other object.
+func (g *generator) tagAccess(access *ir.Value) {
+	ptr := access.Address()
+	if !g.sometimes(AliasTags, 80) || g.active == 0 || g.repeats() && !ptr.IsConst() && ptr.Op != ir.OpAlloca {
 		return
 	}
-	if bounds := g.claimedRange(call); bounds != nil {
-		call.SetAttrs(ir.AttrList{Ret: ir.Attrs{{Name: ir.Range, Bounds: bounds}}})
-		g.execute(call)
+	kind := func(p interp.Value) int { return int(p.Words[0].Object) % len(g.aliasTags) }
+	own := kind(g.sample(g.fn, ptr, g.oneOf(g.active)))
+	if !g.always(ptr, func(p interp.Value) bool { return kind(p) == own && g.objectAt(p) != nil && g.objectAt(p).ref != nil }) {
+		return
 	}
+	if g.aliasTags[own] == nil {
+		g.aliasTags = newAliasTags()
+	}
+	access.SetMeta("tbaa", g.aliasTags[own])
+}
+
+func newAliasTags() (tags [3]*ir.Metadata) {
+	name := func(text string) *ir.Metadata { return &ir.Metadata{Form: ir.MDString, Text: text} }
+	root, zero := &ir.Metadata{Ops: []*ir.Metadata{name("types")}}, &ir.Metadata{Form: ir.MDValue, Value: ir.Zero(ir.I64)}
+	for i := range tags {
+		t := &ir.Metadata{Ops: []*ir.Metadata{name("type" + strconv.Itoa(i)), root, zero}}
+		tags[i] = &ir.Metadata{Ops: []*ir.Metadata{t, t, zero}}
+	}
+	return tags
 }
 
 // claimLoad may attach metadata to a load that has been executed.
@@ -117,7 +156,7 @@ func (g *generator) claimLoad(load *ir.Value) {
 		load.SetMeta("range", ir.TupleOf(bounds...))
 	}
 	g.execute(load)
-	if g.isSound(load) && g.Percent(25) {
+	if g.vague(load) == 0 && g.Percent(25) {
 		load.SetMeta("noundef", ir.TupleOf())
 	}
 }

@@ -265,8 +265,9 @@ func (g *generator) ret() {
 	g.retValue(result)
 }
 
-func (g *generator) retValue(result *ir.Value) {
-	ret := g.b.Ret(result)
+func (g *generator) retValue(result *ir.Value) { g.leaveAll(g.b.Ret(result)) }
+
+func (g *generator) leaveAll(ret *ir.Value) {
 	g.budget--
 	for t := range g.active.all {
 		g.leave(g.fn, ret, t)
@@ -338,6 +339,24 @@ func (g *generator) decideBy(x *ir.Value) []edge {
 	return g.branchOn(x)
 }
 
+// lookUp is a switch that only chooses among constants. They often lie on a line, or nearly.
+func (g *generator) lookUp() {
+	t := g.scalarType()
+	edges := g.switchOn(g.soundInteger())
+	for i := range edges[1:] {
+		g.enter(edges[i])
+		edges[i] = g.jump()
+	}
+	g.enter(edges...)
+	linear, first, step := t.IsInt() && g.Flip(), g.Word(8), g.Word(8)
+	g.phi(edges, func(i int) *ir.Value {
+		if linear && g.Percent(90) {
+			return ir.ConstBits(t, first+uint64(i)*step)
+		}
+		return g.constant(t)
+	})
+}
+
 // unreached writes code behind a branch that no thread takes.
 func (g *generator) unreached(write func()) {
 	edges := g.branchOn(g.firmly(func() *ir.Value { return g.truthAbout(g.soundInteger()) }))
@@ -353,6 +372,9 @@ func (g *generator) hideBehindBranch(cond *ir.Value, bad bool, v *ir.Value) {
 		slices.Reverse(edges)
 	}
 	g.enter(edges[0])
+	if isInteger(v) && g.sometimes(Attributes, 60) { // a promise that only the branch keeps
+		v = g.claimDefined(g.intrinsic(dice.Pick(g.Dice, ir.CtPop, ir.Abs, ir.BitReverse, ir.Cttz), v))
+	}
 	edges[0] = g.jump()
 	g.enter(edges...)
 	g.phi(edges, func(i int) *ir.Value {

@@ -205,7 +205,7 @@ func (g *generator) hidePoison() {
 	switch {
 	case cond == nil:
 		g.emit(g.b.Freeze(v))
-	case g.sometimes(Branches, 25):
+	case g.sometimes(Branches, 25) || g.loop != nil && g.sometimes(Branches|Attributes, 50):
 		g.hideBehindBranch(cond, onTrue, v)
 	case onTrue:
 		g.choose(cond, g.operand(v), v)

@@ -56,6 +56,11 @@ const (
 	Observers // functions without a body
 	Exceptions
 	TargetIntrinsics
+	Recursion
+	MaskedAccesses // and vectors of pointers
+	BrainFloats    // bfloat in place of half
+	MathCalls
+	AliasTags
 )
 
 // featureTable is in the order of the bits. Odds are the percentage of programs that have the feature.
@@ -73,6 +78,7 @@ var featureTable = [...]struct {
 	{"large-frames", 4}, {"strings", 5},
 	{"helpers", 30}, {"many-arguments", 35}, {"byval", 40}, {"varargs", 15}, {"indirection", 25},
 	{"conventions", 25}, {"observers", 15}, {"exceptions", 1}, {"target-intrinsics", 3},
+	{"recursion", 5}, {"masked-accesses", 4}, {"brain-floats", 20}, {"math-calls", 6}, {"alias-tags", 20},
 }
 
 // String is the names of the features with commas between them.
@@ -122,10 +128,18 @@ func suitedTo(hint string) Features {
 		return Vectors | Flags | Lies
 	case "loop-vectorize", "loop-idiom", "loop-load-elim", "loop-distribute":
 		return Loops | LongLoops | Memory | Flags
-	case "inline", "ipsccp", "function-attrs", "argpromotion", "deadargelim", "globalopt", "tailcallelim", "attributor", "mergefunc":
+	case "tailcallelim":
+		return Helpers | Recursion | Flags | Memory
+	case "scalarize-masked-mem-intrin":
+		return MaskedAccesses | Vectors
+	case "libcalls-shrinkwrap", "partially-inline-libcalls":
+		return Floats | MathCalls | Branches
+	case "inline", "ipsccp", "function-attrs", "argpromotion", "deadargelim", "globalopt", "attributor", "mergefunc":
 		return Helpers | Attributes | Memory | Pointers
 	case "indvars", "licm", "irce":
-		return Loops | Flags | Lies | Twins
+		return Loops | Flags | Lies | Twins | Branches | Attributes
+	case "loop-interchange", "loop-unroll-and-jam", "loop-flatten", "loop-fusion":
+		return Loops | Memory | Flags
 	}
 	if strings.Contains(pass, "loop") {
 		return Loops | Flags | Branches
@@ -154,6 +168,9 @@ func (g *generator) chooseFeatures() {
 	if g.config.LLVM != 0 || g.config.Compilable {
 		g.features &^= TargetIntrinsics | Exceptions
 	}
+	if g.config.Compilable && g.config.LLVM != 0 && (g.version() < 19 || !g.suitsMainstream()) {
+		g.features &^= BrainFloats
+	}
 	g.weights = make([]int, len(productions))
 	for i, p := range productions {
 		if !g.has(p.needs) {
@@ -177,3 +194,8 @@ func (g *generator) sometimes(f Features, percent int) bool { return g.has(f) &&
 
 // version is that of the language which the program may use.
 func (g *generator) version() int { return cmp.Or(g.config.LLVM, asm.Newest) }
+
+// suitsMainstream reports whether the program may use what llc compiles for x86-64 and AArch64 alone.
+func (g *generator) suitsMainstream() bool {
+	return g.config.LLVM != 0 && (!g.config.Compilable || g.config.Machine == "x86_64" || g.config.Machine == "aarch64")
+}

@@ -17,6 +17,7 @@ import (
 type Config struct {
 	LLVM       int      // the major version of LLVM that must read the program; 0 for the built-in compiler
 	Compilable bool     // a back end must take it, so it uses nothing that belongs to one instruction set
+	Machine    string   // the one for which llc will compile it, if that is known
 	Size       int      // the mean number of instructions; 0 is DefaultSize, or SmallSize for LLVM
 	Hint       string   // the pass under test, HintBackEnd or HintCalls; any other text is no hint
 	Rules      []string // names of built-in peepholes, whose left sides then come up far more often
@@ -55,12 +56,13 @@ type generator struct {
 	cursor
 	palette
 
-	config   Config
-	features Features
-	weights  []int // by production
-	module   *ir.Module
-	helpers  []*function // those that may be called again
-	budget   int         // instructions still to write
+	config    Config
+	features  Features
+	weights   []int // by production
+	module    *ir.Module
+	helpers   []*function // those that may be called again
+	aliasTags [3]*ir.Metadata
+	budget    int // instructions still to write
 }
 
 // cursor is the place at which the generator writes.
@@ -111,8 +113,11 @@ func (g *generator) program() *Program {
 	g.ret()
 	g.observeUnused()
 	for f := range g.module.Definitions() {
-		if f.ValueType.Variadic && g.config.Hint == HintCalls && g.Percent(80) {
+		if f.ValueType.Variadic && (g.config.Hint == HintCalls || g.config.LLVM == 0) && g.Percent(80) {
 			g.observeUnnamed(g.functions[f.Global])
+		}
+		if g.sometimes(Attributes, 20) && !f.Attrs.Func.Has(ir.OptNone) {
+			f.Attrs.Func = f.Attrs.Func.With(ir.Attr{Name: dice.Pick[ir.AttrName](g.Dice, "optsize", "minsize")})
 		}
 	}
 
@@ -175,6 +180,9 @@ func init() {
 		{Branches, 3, (*generator).threadableBranch},
 		{Loops, 5, (*generator).countedLoop},
 		{Loops | Memory, 2, (*generator).arrayLoop},
+		{Loops | Memory | Aggregates, 2, (*generator).gridLoop},
+		{Loops | Idioms, 1, (*generator).bitLoop},
+		{Branches | Switches, 1, (*generator).lookUp},
 		{Memory, 12, (*generator).load},
 		{Memory, 11, (*generator).store},
 		{Memory | Pointers, 7, (*generator).pointerOperation},
@@ -186,6 +194,10 @@ func init() {
 		{LargeFrames, 2, (*generator).largeFrame},
 		{Strings, 3, (*generator).stringSearch},
 		{Helpers, 5, (*generator).callHelper},
+		{Recursion, 3, (*generator).callRecursive},
+		{MaskedAccesses, 5, (*generator).maskedAccess},
+		{Floats | MathCalls, 4, (*generator).mathCall},
+		{Memory | Lifetimes, 1, (*generator).dynamicLocal},
 		{Observers, 2, (*generator).callObserver},
 		{Exceptions, 3, (*generator).invokeObserver},
 		{TargetIntrinsics, 8, (*generator).targetIntrinsic},

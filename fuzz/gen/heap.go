@@ -121,6 +121,17 @@ func (h *heap) put(t int, o *object, offset uint64, value interp.Value) {
 	})
 }
 
+// fetch is what an object is known to hold at an offset.
+func (m *machine) fetch(t int, o *object, offset uint64, typ *ir.Type) interp.Value {
+	value := m.vagueValue(typ)
+	eachPart(value, offset, func(part interp.Value, at uint64) {
+		if w := m.latest(t, o, at, layout.StoreSize(part.Type)); w.start == at && w.lane.Type == part.Type {
+			copy(part.Words, w.lane.Words)
+		}
+	})
+	return value
+}
+
 func (m *machine) allocate(alloca *ir.Value, t int) interp.Value {
 	o := m.objectNamed(alloca)
 	m.logs[t] = append(m.logs[t], write{object: o, end: o.size, fresh: true})
@@ -133,12 +144,7 @@ func (m *machine) executeLoad(fn *function, v *ir.Value, t int) (interp.Value, b
 	if o == nil || m.alignment(pointer) < v.Align() {
 		return interp.Value{}, false
 	}
-	value := m.vagueValue(loaded)
-	eachPart(value, pointer.Uint64(), func(part interp.Value, at uint64) {
-		if w := m.latest(t, o, at, layout.StoreSize(part.Type)); w.start == at && w.lane.Type == part.Type {
-			copy(part.Words, w.lane.Words)
-		}
-	})
+	value := m.fetch(t, o, pointer.Uint64(), loaded)
 	if bounds := v.Meta("range"); bounds != nil {
 		value = m.confine(value, bounds.Ops[0].Value, bounds.Ops[1].Value)
 	}
@@ -185,10 +191,10 @@ func (m *machine) executeTransfer(fn *function, v *ir.Value, t int) bool {
 		claimed := v.Attrs().Param(i).Get(ir.AlignAttr)
 		return m.accessible(pointer, nil, size, i == 0) != nil && (claimed == nil || claimed.Int <= m.alignment(pointer))
 	}
-	if !length.IsConcrete() || size > 1<<20 || !fits(0, to) || v.Intrinsic() != ir.MemSet && !fits(1, from) {
+	if !length.IsConcrete() || size > 1<<20 || !fits(0, to) || from.Type.IsPtr() && !fits(1, from) {
 		return false
 	}
-	if gap := max(to.Uint64(), from.Uint64()) - min(to.Uint64(), from.Uint64()); v.Intrinsic() == ir.MemCpy &&
+	if gap := max(to.Uint64(), from.Uint64()) - min(to.Uint64(), from.Uint64()); from.Type.IsPtr() && v.Intrinsic() != ir.MemMove &&
 		m.objectAt(to) == m.objectAt(from) && gap != 0 && gap < size {
 		return false
 	}
@@ -219,7 +225,7 @@ func (m *machine) executeOpaque(fn *function, v *ir.Value, t int) bool {
 func (m *machine) offsetPointer(fn *function, gep *ir.Value, t int) interp.Value {
 	base := m.sample(fn, gep.Args[0], t)
 	o, offset, elem := m.objectAt(base), int64(base.Uint64()), gep.Elem
-	if m.room(base) < 0 || o.holdsPointer() || gep.Type.IsVector() {
+	if m.room(base) < 0 || o.holdsPointer() {
 		return m.vagueValue(gep.Type)
 	}
 	for i, arg := range gep.Args[1:] {

@@ -152,6 +152,8 @@ func (in *instance) operation(t *term, flags ir.Flags) *ir.Value {
 		return in.comparing(pred, x, y)
 	}
 	switch {
+	case t.name == "blend":
+		return in.blend(x, y)
 	case t.name == "&&":
 		return in.connect(ir.OpAnd, x, y)
 	case t.name == "||":
@@ -231,6 +233,10 @@ func (in *instance) unary(t *term, x *ir.Value) *ir.Value {
 		return in.binary(ir.OpXor, x, in.perforate(ir.ConstInt(x.Type, -1)))
 	case "freeze":
 		return in.emit(in.b.Freeze(x))
+	case "even":
+		return in.everyOther(x, 0)
+	case "odd":
+		return in.everyOther(x, 1)
 	case "value":
 		return in.emit(in.b.ExtractValue(x, 0))
 	case "overflow":
@@ -276,7 +282,7 @@ func (in *instance) castType(op ir.Op, from *ir.Type) *ir.Type {
 		case bits == 64:
 			return from.WithScalar(ir.Float)
 		case in.has(Halves):
-			return from.WithScalar(ir.Half)
+			return from.WithScalar(in.shortFloat())
 		}
 		return from
 	case ir.OpSIToFP, ir.OpUIToFP:

@@ -1,6 +1,8 @@
 package gen
 
 import (
+	"slices"
+
 	"misfold/compiler/ir"
 	"misfold/fuzz/gen/dice"
 )
@@ -35,6 +37,21 @@ func (g *generator) stringSearch() {
 		call = g.b.Call(memchr, o.ref, sought, ir.ConstInt(ir.I64, int64(g.Between(1, len(text)+1))))
 	}
 	g.cmp(dice.Pick(g.Dice, ir.EQ, ir.NE), g.commit(call), ir.Zero(ir.Ptr))
+}
+
+// mathCall calls a function of the C library whose result is exact.
+func (g *generator) mathCall() {
+	t := dice.Pick(g.Dice, ir.Float, ir.Double)
+	name, args := dice.Pick(g.Dice, "sqrt", "floor", "ceil", "trunc", "round", "rint", "fabs", "logb"), []*ir.Value{g.value(t)}
+	if g.Percent(60) {
+		name, args = dice.Pick(g.Dice, "fmod", "fmod", "remainder", "fdim", "fmin", "fmax", "copysign"), append(args, g.operand(args[0]))
+	}
+	if t == ir.Float {
+		name += "f"
+	}
+	if !slices.ContainsFunc(args, func(arg *ir.Value) bool { return !g.isSound(arg) }) {
+		g.commit(g.b.Call(g.declare(name, ir.Signature(t, slices.Repeat([]*ir.Type{t}, len(args)), false)), args...))
+	}
 }
 
 func (g *generator) targetIntrinsic() {

@@ -16,8 +16,9 @@ type loop struct {
 // carried is a variable of a loop.
 type carried struct {
 	initial *ir.Value
-	step    *ir.Value // nil unless it is a counter
-	phi     *ir.Value // in the header
+	step    *ir.Value                 // nil unless it is a counter
+	next    func(*ir.Value) *ir.Value // if not nil, takes the place of the first counter's step
+	phi     *ir.Value                 // in the header
 	current *ir.Value
 }
 
@@ -35,41 +36,6 @@ func (g *generator) countedLoop() {
 	}
 	c := g.chooseCount()
 	g.writeLoop(c, g.chooseCarried(c), func(*ir.Value) { g.statements(g.Between(1, 4)) })
-}
-
-// arrayLoop fills, copies, maps or reduces arrays, element by element.
-func (g *generator) arrayLoop() {
-	if !g.canNest() {
-		g.store()
-		return
-	}
-	t, counter, trips := g.storableType(), g.indexType(), g.mostTrips()
-	c := count{ir.Zero(counter), ir.ConstInt(counter, 1), ir.ConstInt(counter, int64(trips)), dice.Pick(g.Dice, ir.ULT, ir.SLT), uint64(trips)}
-	if g.Percent(60) {
-		c.bound = g.firmly(func() *ir.Value { return g.limit(g.convert(g.soundInteger(), counter), c.below) })
-	}
-	variables := []carried{{initial: c.start, step: c.step}}
-	if g.Percent(35) {
-		variables = g.chooseCarried(c)
-	}
-	from := g.newVariable(ir.Array(trips+2, t), false)
-	to := from
-	if g.Percent(70) {
-		to = g.newVariable(from.typ, false)
-	}
-	g.writeLoop(c, variables, func(i *ir.Value) {
-		element := func(o *object) *ir.Value {
-			return g.gep(t, t, g.elementOf(o, g.Weighted(6, 1, 1)), i)
-		}
-		x := dice.Pick(g.Dice, ir.Zero(t), g.Constant(t))
-		if g.Percent(80) {
-			if x = g.readFrom(element(from), t); g.Percent(65) {
-				g.statements(g.Between(1, 2))
-				x = g.value(t)
-			}
-		}
-		g.writeTo(element(to), x)
-	})
 }
 
 func (g *generator) mostTrips() int {
@@ -193,7 +159,7 @@ func (g *generator) closeLoop(l *loop, c count, header *ir.Block, tested bool) {
 	next := make([]*ir.Value, len(l.carried))
 	for i, v := range slices.Backward(l.carried) {
 		if i == 0 {
-			next[i] = g.firmly(func() *ir.Value { return g.binary(ir.OpAdd, v.current, v.step) })
+			next[i] = g.firmly(func() *ir.Value { return g.advance(v) })
 		} else {
 			next[i] = g.advance(v)
 		}
@@ -225,8 +191,14 @@ func (g *generator) closeLoop(l *loop, c count, header *ir.Block, tested bool) {
 func (g *generator) advance(v carried) *ir.Value {
 	x := v.current
 	switch {
+	case v.next != nil:
+		return v.next(x)
 	case v.step != nil:
 		return g.binary(ir.OpAdd, x, v.step)
+	case isScalarInteger(x) && g.Percent(8): // the last place at which something held
+		return g.choose(g.value(ir.I1), g.convert(g.loop.carried[0].current, x.Type), x)
+	case isInteger(x) && g.sometimes(Idioms, 6):
+		return g.checksumStep(x)
 	case len(x.Users) > 0 && g.Percent(60):
 		return g.valueBut(x.Type, x)
 	case g.Percent(15):

@@ -38,7 +38,7 @@ type fact struct {
 	below    uint64                   // if not zero, a loop counter stays under it
 }
 
-// function is a function with the state of its one activation. None is recursive.
+// function is a function with the state of its innermost activation.
 type function struct {
 	*ir.Func
 	facts     []*fact // by ID
@@ -48,7 +48,8 @@ type function struct {
 	copies    []*object   // by parameter, for those passed byval
 	unnamed   []*ir.Type  // of the further arguments that every call passes, if it is variadic
 	reentered bool        // it may be called more than once
-	escaped   bool        // a callee may know the address of one of its locals
+	recursive bool
+	escaped   bool // a callee may know the address of one of its locals
 }
 
 func (f *function) fact(v *ir.Value) *fact {
@@ -179,8 +180,12 @@ func (m *machine) step(fn *function, v *ir.Value, t int) bool {
 		return m.executeStore(fn, v, t)
 	case v.Op == ir.OpCall && !v.Intrinsic().IsSpeculatable():
 		value, ok = m.executeCall(fn, v, t)
+	case v.Op == ir.OpGEP && v.Type.IsVector():
+		value = m.offsetPointers(fn, v, t)
 	case v.Op == ir.OpGEP:
 		value = m.offsetPointer(fn, v, t)
+	case v.Op == ir.OpShuffleVector || v.Op == ir.OpExtractElement: // these move pointers as they move numbers
+		value, ok = m.evaluate(fn, v, t)
 	case v.Type.Scalar().IsPtr() || v.Op != ir.OpCall && v.Args[0].Type.Scalar().IsPtr():
 		value = m.evaluatePointers(fn, v, t)
 	case v.Op == ir.OpBitCast && v.Type.Lanes() != v.Args[0].Type.Lanes():
@@ -205,7 +210,7 @@ func (m *machine) evaluate(fn *function, v *ir.Value, t int) (interp.Value, bool
 	}
 	value, ending := m.evaluator.Eval(v, m.operands...)
 	if ending != interp.Returned {
-		return m.vagueValue(v.Type), v.Op == ir.OpCall && ending != interp.Undefined
+		return m.vagueValue(v.Type), v.Op == ir.OpCall && ending != interp.Undefined && !v.Attrs().Ret.Has(ir.NoUndef)
 	}
 	return value, true
 }
@@ -218,15 +223,20 @@ func (m *machine) executeCall(fn *function, v *ir.Value, t int) (interp.Value, b
 	case ir.LifetimeStart:
 		m.allocate(v.Args[1], t)
 		return interp.Value{}, true
-	case ir.LifetimeEnd:
+	case ir.LifetimeEnd, ir.StackRestore:
 		return interp.Value{}, true
-	case ir.MemSet, ir.MemCpy, ir.MemMove:
+	case ir.MemSet, ir.MemSetInline, ir.MemCpy, ir.MemCpyInline, ir.MemMove:
 		return interp.Value{}, m.executeTransfer(fn, v, t)
+	case ir.MaskedLoad, ir.MaskedStore, ir.MaskedGather, ir.MaskedScatter, ir.MaskedExpandLoad, ir.MaskedCompressStore:
+		return m.executeMasked(fn, v, t)
 	}
 	if callee := v.Callee(); callee != nil && m.functions[callee.Global] == nil {
 		return m.vagueValue(v.Type), m.executeOpaque(fn, v, t)
 	}
 	callee := m.objectAt(m.sample(fn, v.Args[0], t))
+	if callee != nil && callee.code == fn {
+		defer fn.suspend()()
+	}
 	if callee == nil || callee.code == nil || !m.pass(fn, v, callee.code, t) {
 		return interp.Value{}, false
 	}
@@ -241,8 +251,12 @@ func (m *machine) executeCall(fn *function, v *ir.Value, t int) (interp.Value, b
 
 // pass binds the parameters of callee to the arguments of a call.
 func (m *machine) pass(fn *function, call *ir.Value, callee *function, t int) bool {
+	m.operands = m.operands[:0]
+	for _, arg := range call.CallArgs() {
+		m.operands = append(m.operands, m.sample(fn, arg, t))
+	}
 	for i, p := range callee.Params {
-		arg, ok := m.admit(m.sample(fn, call.Args[1+i], t), callee.Attrs.Param(i))
+		arg, ok := m.admit(m.operands[i], callee.Attrs.Param(i))
 		if own := callee.copies[i]; own != nil {
 			ok = m.within(arg, own.size) != nil && m.alignment(arg) >= own.align
 			arg = m.word(ir.Ptr, interp.Word{Object: own.number})
@@ -319,7 +333,7 @@ func (m *machine) stepAgain(fn *function, v *ir.Value, t int) bool {
 		v.SetArg(1, ir.Bool(true))
 	case v.Op == ir.OpCall && !v.Intrinsic().IsSpeculatable():
 		return ok
-	case !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return m.sample(fn, arg, t).Has(interp.Poison) }):
+	case !ok || !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return m.sample(fn, arg, t).Has(interp.Poison) }):
 		withdrawClaims(v)
 	}
 	return m.step(fn, v, t)

@@ -108,6 +108,7 @@ func (g *generator) readFrom(ptr *ir.Value, t *ir.Type) *ir.Value {
 	if g.sometimes(Volatile, 25) {
 		v.Flags = ir.Volatile
 	}
+	g.tagAccess(v)
 	g.commit(v)
 	g.claimLoad(v)
 	return v
@@ -118,6 +119,7 @@ func (g *generator) writeTo(ptr, x *ir.Value) *ir.Value {
 	if g.sometimes(Volatile, 25) && g.vague(x) == 0 && !g.repeats() {
 		v.Flags = ir.Volatile
 	}
+	g.tagAccess(v)
 	return g.commit(v)
 }
 

@@ -161,5 +161,31 @@ func (g *generator) shortLivedLocal() {
 	}
 	g.commit(g.b.Intrinsic(ir.LifetimeEnd, ir.Void, o.ref))
 	o.private = true
-	g.scope = slices.Concat(g.scope[:before], slices.DeleteFunc(slices.Clone(g.scope[before:]), func(v *ir.Value) bool { return v.Type.IsPtr() }))
+	g.forgetPointers(before)
+}
+
+// dynamicLocal uses an array whose length is not known before the run, and gives its room back.
+func (g *generator) dynamicLocal() {
+	const least = 2
+	t := g.storableType()
+	length := g.firmly(func() *ir.Value {
+		return g.binary(ir.OpAdd, g.limit(g.convert(g.soundInteger(), ir.I32), 8), ir.ConstInt(ir.I32, least))
+	})
+	saved := g.b.Intrinsic(ir.StackSave, ir.Ptr)
+	alloca := g.b.Alloca(t, dice.Pick(g.Dice, g.objectAlign(t), 64))
+	alloca.SetArg(0, length)
+	o, before := g.newObject(alloca, ir.Array(least, t), alloca.Align()), len(g.scope)
+	o.private = true
+	g.commit(alloca)
+	for i := range least {
+		g.writeTo(g.elementOf(o, i), g.value(t))
+	}
+	g.readFrom(g.gep(t, t, alloca, g.index(least)), t)
+	g.commit(g.b.Intrinsic(ir.StackRestore, ir.Void, saved))
+	g.forgetPointers(before)
+}
+
+// forgetPointers takes those that came after the first few values out of scope.
+func (g *generator) forgetPointers(kept int) {
+	g.scope = slices.Concat(g.scope[:kept], slices.DeleteFunc(slices.Clone(g.scope[kept:]), func(v *ir.Value) bool { return v.Type.Scalar().IsPtr() }))
 }

@@ -17,7 +17,7 @@ func (g *generator) observeUnused() {
 		}
 		for _, b := range f.Blocks {
 			end := b.Last
-			if end.Prev != nil && end.Prev.Flags.Has(ir.Tail) && end.Op == ir.OpRet && (len(end.Args) > 0 && end.Args[0] == end.Prev || end.Prev.Type.IsVoid()) {
+			if end.Prev != nil && end.Prev.Flags.Has(ir.Tail|ir.MustTail) && end.Op == ir.OpRet && (len(end.Args) > 0 && end.Args[0] == end.Prev || end.Prev.Type.IsVoid()) {
 				end = end.Prev
 			}
 			for v := range b.All() {

@@ -52,9 +52,17 @@ func (g *generator) machineInt() *ir.Type {
 
 func (g *generator) anyFloat() *ir.Type {
 	if g.sometimes(Halves, 40) {
-		return ir.Half
+		return g.shortFloat()
 	}
 	return dice.Pick(g.Dice, ir.Float, ir.Double)
+}
+
+// shortFloat is the program's one float of 16 bits: no cast leads from the one to the other.
+func (g *generator) shortFloat() *ir.Type {
+	if g.has(BrainFloats) {
+		return ir.BFloat
+	}
+	return ir.Half
 }
 
 func (g *generator) intType() *ir.Type   { return dice.Pick(g.Dice, g.ints...) }
@@ -141,7 +149,7 @@ func isScalarInteger(v *ir.Value) bool { return v.Type.IsInt() && v.Type.Bits > 
 func isFloat(v *ir.Value) bool         { return v.Type.Scalar().IsFloat() }
 func isNumber(v *ir.Value) bool        { return isInteger(v) || isFloat(v) }
 func isArithmetic(v *ir.Value) bool    { return v.Type.Scalar().IsInt() || isFloat(v) }
-func isVector(v *ir.Value) bool        { return v.Type.IsVector() }
+func isVector(v *ir.Value) bool        { return v.Type.IsVector() && isArithmetic(v) }
 
 func ofType(t *ir.Type) func(*ir.Value) bool { return func(v *ir.Value) bool { return v.Type == t } }
 

@@ -24,7 +24,7 @@ var rulesByCondition = sync.OnceValue(func() (urn []*rules.Rule) {
 func (g *generator) rule() {
 	like := g.integer().Type
 	recipe := rules.Recipe{Pick: g.Below, NearMiss: g.Percent(55)}
-	recipe.Scalars = []*ir.Type{like.Scalar(), g.intType(), g.anyInt(), ir.Int(dice.Pick(g.Dice, 3, 6, 12, 32)), g.floatType(), dice.Pick(g.Dice, ir.Half, ir.Float, ir.Double), g.anyFloat(), ir.Ptr}
+	recipe.Scalars = []*ir.Type{like.Scalar(), g.intType(), g.anyInt(), ir.Int(dice.Pick(g.Dice, 3, 6, 12, 32)), g.floatType(), dice.Pick(g.Dice, g.shortFloat(), ir.Float, ir.Double), g.anyFloat(), ir.Ptr}
 	if like.IsVector() {
 		recipe.Lanes, recipe.Scalars = like.Len, recipe.Scalars[:len(recipe.Scalars)-1]
 	}

@@ -3,6 +3,7 @@ package gen
 import (
 	"slices"
 
+	"misfold/compiler/asm"
 	"misfold/compiler/ir"
 	"misfold/fuzz/gen/dice"
 )
@@ -42,6 +43,8 @@ func (g *generator) memoryIntrinsic() {
 	}
 	if g.Percent(20) {
 		id = ir.MemMove
+	} else if id == ir.MemCpy && length.IsConst() && g.Percent(10) {
+		id = ir.MemCpyInline
 	}
 	g.transfer(g.b.Intrinsic(id, ir.Void, to, from, length, ir.Bool(false)))
 }
@@ -58,7 +61,11 @@ func (g *generator) length(room uint64, t *ir.Type) *ir.Value {
 }
 
 func (g *generator) fill(to, with, length *ir.Value) {
-	g.transfer(g.b.Intrinsic(ir.MemSet, ir.Void, to, with, length, ir.Bool(false)))
+	id := ir.MemSet
+	if length.IsConst() && length.Bits <= 96 && asm.KnowsIntrinsic(ir.MemSetInline, ir.Void, g.version()) && g.Percent(8) {
+		id = ir.MemSetInline
+	}
+	g.transfer(g.b.Intrinsic(id, ir.Void, to, with, length, ir.Bool(false)))
 }
 
 func (g *generator) transfer(call *ir.Value) {

@@ -73,8 +73,8 @@ func (g *generator) laneOperation() {
 	case 2:
 		g.gather(g.value(x.Type.Elem), x.Type)
 	case 3:
-		if x.Type.Elem.IsInt() && g.has(Intrinsics) {
-			g.intrinsic(g.NearIntrinsic(ir.ReduceAdd), x)
+		if g.has(Intrinsics) {
+			g.vectorIntrinsic(x)
 		} else {
 			g.combineLanes(x)
 		}
@@ -85,6 +85,48 @@ func (g *generator) laneOperation() {
 			g.combineLanes(x)
 		}
 	}
+}
+
+// vectorIntrinsic reduces a vector, or moves its lanes.
+func (g *generator) vectorIntrinsic(x *ir.Value) {
+	half := x.Type.Len / 2
+	switch {
+	case x.Type.Len%2 == 0 && g.Percent(12):
+		at := func() *ir.Value { return ir.ConstInt(ir.I64, int64(half*g.Below(2))) }
+		if part := g.emit(g.b.Intrinsic(ir.VectorExtract, ir.Vector(half, x.Type.Elem), x, at())); g.Flip() {
+			g.emit(g.b.Intrinsic(ir.VectorInsert, x.Type, g.operand(x), part, at()))
+		}
+	case g.Percent(10):
+		g.emit(g.b.Intrinsic(ir.VectorReverse, x.Type, x))
+	case isFloat(x):
+		g.intrinsic(g.NearIntrinsic(dice.Pick(g.Dice, ir.ReduceFAdd, ir.ReduceFMin, ir.ReduceFMinimum, ir.ReduceFMaximum)), x)
+	default:
+		g.intrinsic(g.NearIntrinsic(ir.ReduceAdd), x)
+	}
+}
+
+// everyOther takes the even or the odd lanes of x, if it has pairs of them.
+func (g *generator) everyOther(x *ir.Value, first int) *ir.Value {
+	if x.Type.Lanes()%2 != 0 {
+		return x
+	}
+	mask := make([]int, x.Type.Len/2)
+	for i := range mask {
+		mask[i] = 2*i + first
+	}
+	return g.emit(g.b.Shuffle(x, ir.Poison(x.Type), mask))
+}
+
+// blend takes each lane from x or from y. Of two scalars it takes the first.
+func (g *generator) blend(x, y *ir.Value) *ir.Value {
+	if !isVector(x) {
+		return x
+	}
+	mask := make([]int, x.Type.Len)
+	for i := range mask {
+		mask[i] = i + len(mask)*g.Below(2)
+	}
+	return g.emit(g.b.Shuffle(x, y, mask))
 }
 
 func (g *generator) laneIndex(t *ir.Type) *ir.Value {

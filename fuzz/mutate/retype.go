@@ -6,6 +6,7 @@ import (
 
 	"misfold/compiler/ir"
 	"misfold/fuzz/gen/dice"
+	"misfold/interp"
 )
 
 // changeWidth gives the whole function another integer or float type in place of that of v.
@@ -187,7 +188,7 @@ func (r *retyper) constant(c *ir.Value, to *ir.Type) *ir.Value {
 	case c.Type == to:
 		return c
 	case c.Op == ir.OpFloat:
-		return ir.ConstBits(to, dice.EncodeFloat(to, dice.DecodeFloat(c)))
+		return ir.ConstBits(to, dice.EncodeFloat(to, interp.Bits(c.Type, c.Bits).Float()))
 	}
 	sign := func(t *ir.Type) *big.Int { return new(big.Int).SetBit(new(big.Int), t.Bits-1, 1) }
 	fromSign := new(big.Int).Sub(c.BigInt(), sign(c.Type))

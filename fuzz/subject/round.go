@@ -149,6 +149,9 @@ func (s *Subject) size(round *Round) {
 				round.Config.LLVM = s.codegen.Major()
 			}
 			round.Config.Hint, round.Programs, plan.Limit.Time = gen.HintBackEnd, pipelineRound, suspectAfter
+			if len(plan.Targets) == 1 && !s.choice.ABI {
+				round.Config.Machine = plan.Targets[0].Name
+			}
 		}
 		if s.choice.ABI {
 			round.Config.Hint = gen.HintCalls

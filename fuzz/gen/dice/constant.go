@@ -11,14 +11,14 @@ import (
 )
 
 // Constant is a constant of type t, drawn mostly from the values at which arithmetic changes its behaviour.
-// Pointers are null, and floats other than half, float and double are zero.
+// Pointers are null, and floats wider than double are zero.
 func (d Dice) Constant(t *ir.Type) *ir.Value {
 	switch {
 	case t.IsInt() && t.Bits <= 64:
 		return ir.ConstBits(t, d.Word(t.Bits))
 	case t.IsInt():
 		return d.wideConstant(t)
-	case t == ir.Half || t == ir.Float || t == ir.Double:
+	case t.IsFloat() && t.Bits <= 64:
 		return ir.ConstBits(t, d.FloatBits(t))
 	case t.IsVector() && (t.Scalable || d.Percent(55)):
 		return ir.Splat(t, d.Constant(t.Elem))
@@ -111,7 +111,7 @@ func (d Dice) wideConstant(t *ir.Type) *ir.Value {
 	return ir.ConstBig(t, n)
 }
 
-// FloatBits is the encoding of a telling half, float or double.
+// FloatBits is the encoding of a telling float of at most 64 bits.
 func (d Dice) FloatBits(t *ir.Type) uint64 {
 	fraction := t.MantissaBits()
 	sign := uint64(1) << (t.Bits - 1)
@@ -144,16 +144,18 @@ func (d Dice) FloatBits(t *ir.Type) uint64 {
 
 // nearTie is a float at or next to the middle between two values of a narrower format, where rounding is hardest.
 func (d Dice) nearTie(t *ir.Type) uint64 {
-	kept := Pick(d, 10, 10, 23, 2)
+	kept := Pick(d, 10, 10, 23, 7, 2)
 	tie := math.Ldexp(float64(1<<(kept+1)|d.Below(1<<kept)<<1|1), d.Between(-4, 8)-kept-1)
 	return EncodeFloat(t, tie) + uint64(d.Between(-1, 1))
 }
 
-// EncodeFloat rounds x to a half, a float or a double.
+// EncodeFloat is near x, in a float of at most 64 bits.
 func EncodeFloat(t *ir.Type, x float64) uint64 {
 	switch t {
 	case ir.Half:
 		return uint64(float16.Fromfloat32(float32(x)).Bits())
+	case ir.BFloat:
+		return uint64(math.Float32bits(float32(x)) >> 16)
 	case ir.Float:
 		return uint64(math.Float32bits(float32(x)))
 	}
@@ -192,15 +194,4 @@ func (d Dice) NearConstant(c *ir.Value) *ir.Value {
 	}
 	n := c.Bits
 	return ir.ConstBits(t, Pick(d, n+1, n-1, n+1, n-1, -n, ^n, n<<1, n>>1, n^1<<(c.Type.Bits-1), uint64(bits.Len64(n>>1))))
-}
-
-// DecodeFloat is the value of a half, float or double constant.
-func DecodeFloat(c *ir.Value) float64 {
-	switch c.Type {
-	case ir.Half:
-		return float64(float16.Frombits(uint16(c.Bits)).Float32())
-	case ir.Float:
-		return float64(math.Float32frombits(uint32(c.Bits)))
-	}
-	return math.Float64frombits(c.Bits)
 }

@@ -28,9 +28,11 @@ var (
 		{ir.SCmp, ir.UCmp},
 		{ir.SAddOverflow, ir.UAddOverflow, ir.SSubOverflow, ir.USubOverflow, ir.SMulOverflow, ir.UMulOverflow},
 		{ir.MinNum, ir.MaxNum, ir.Minimum, ir.Maximum, ir.CopySign},
-		{ir.FAbs, ir.Sqrt, ir.Floor, ir.Ceil, ir.FTrunc, ir.Rint, ir.Round, ir.RoundEven},
+		{ir.FAbs, ir.Sqrt, ir.Floor, ir.Ceil, ir.FTrunc, ir.Rint, ir.NearbyInt, ir.Round, ir.RoundEven},
 		{ir.FPToSISat, ir.FPToUISat},
 		{ir.ReduceAdd, ir.ReduceMul, ir.ReduceAnd, ir.ReduceOr, ir.ReduceXor, ir.ReduceSMin, ir.ReduceSMax, ir.ReduceUMin, ir.ReduceUMax},
+		{ir.ReduceFMin, ir.ReduceFMax},
+		{ir.ReduceFAdd, ir.ReduceFMul},
 	}
 )
 
