@@ -155,6 +155,8 @@ func (c *reduceCommand) withOracle(ctx context.Context, text []byte, workers int
 		switch {
 		case errors.Is(err, fuzz.ErrUnrepeatable):
 			return c.giveUp(err.Error())
+		case errors.Is(err, sidecar.ErrMissing) && i > 0:
+			name += " (whose code cannot be run without " + sidecar.Program + ")"
 		case err != nil:
 			return err
 		case finding != nil:
