@@ -106,14 +106,20 @@ func (m *Module) AddFunc(g *Global, signature *Type) *Func {
 
 // NewFunc declares a function; NewBlock turns it into a definition.
 func (m *Module) NewFunc(name string, signature *Type) *Func {
-	return m.AddFunc(NewGlobal(name, PtrIn(m.Layout.ProgramSpace)), signature)
+	return m.AddFunc(m.newGlobal(name, PtrIn(m.Layout.ProgramSpace)), signature)
 }
 
 // NewVariable defines a variable, or with a nil init declares one.
 func (m *Module) NewVariable(name string, t *Type, init *Value) *Global {
-	g := NewGlobal(name, Ptr)
+	g := m.newGlobal(name, Ptr)
 	g.ValueType, g.Init = t, init
 	m.Add(g)
+	return g
+}
+
+func (m *Module) newGlobal(name string, addressType *Type) *Global {
+	g := m.store.newGlobal().link(addressType)
+	g.Name = name
 	return g
 }
 

@@ -2,7 +2,7 @@ package ir
 
 import "sync"
 
-// store hands out the instructions, parameters and copied globals of one module.
+// store hands out the instructions, parameters and globals of one module.
 type store struct {
 	values  slab[Value]
 	globals slab[addressed]

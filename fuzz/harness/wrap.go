@@ -122,7 +122,8 @@ type wrapping struct {
 // adoptGlobals defines and renames every global but the intrinsics and what the runtime has, and lists their addresses.
 func (w *wrapping) adoptGlobals() (addresses []*ir.Value) {
 	m := w.module
-	globals := slices.Collect(m.All())
+	globals := slices.AppendSeq(make([]*ir.Global, 0, m.NumGlobals()), m.All())
+	w.program.globals, addresses = make([]global, 0, len(globals)), make([]*ir.Value, 0, len(globals))
 	w.replaceIrregularCalls()
 	for _, g := range globals {
 		if g.Func != nil && strings.HasPrefix(g.Name, "llvm.") {

@@ -1,6 +1,8 @@
 package legalize
 
 import (
+	"sync"
+
 	"misfold/compiler/door"
 	"misfold/compiler/ir"
 )
@@ -16,12 +18,28 @@ type builder struct {
 	declared   []declaration // by the ID of a function, as it was before legalisation
 	intrinsics map[intrinsicKey]*ir.Func
 
-	f      *Func
-	order  []*ir.Block // reverse postorder, so that a definition comes before its uses
-	at     *ir.Value   // new instructions go before it
-	slot   *ir.Value   // see scratch
-	doomed []*ir.Value // replaced instructions; they mark places until the next sweep
-	slab   []*ir.Value
+	f     *Func
+	order []*ir.Block // reverse postorder, so that a definition comes before its uses
+	at    *ir.Value   // new instructions go before it
+	slot  *ir.Value   // see scratch
+	*spare
+}
+
+// spare is the memory that one module after another is legalised in.
+type spare struct {
+	doomed      []*ir.Value // replaced instructions; they mark places until the next sweep
+	slab        []*ir.Value // is never reused, since its lists may become operands
+	liveTable   []bool
+	scalarTable []*ir.Value
+	cutTable    []cutValue
+}
+
+var spares = sync.Pool{New: func() any { return new(spare) }}
+
+// sideTable is a zero for each value of the function, in the memory of an earlier table.
+func sideTable[T any](b *builder, earlier *[]T) []T {
+	*earlier = append((*earlier)[:0], make([]T, b.f.NumValues())...)
+	return *earlier
 }
 
 type declaration struct {
@@ -37,7 +55,7 @@ type intrinsicKey struct {
 // list is a new slice of n values.
 func (b *builder) list(n int) []*ir.Value {
 	if len(b.slab) < n {
-		b.slab = make([]*ir.Value, max(n, 128))
+		b.slab = make([]*ir.Value, max(n, 512))
 	}
 	list := b.slab[:n:n]
 	b.slab = b.slab[n:]

@@ -23,7 +23,7 @@ type expander struct {
 var nothing = ir.Poison(ir.Void)
 
 func expandOperations(b *builder) {
-	e := &expander{builder: b, scalars: make([]*ir.Value, b.f.NumValues())}
+	e := &expander{builder: b, scalars: sideTable(b, &b.scalarTable)}
 	e.start = b.f.Entry().First
 	e.receiveParams()
 	for _, block := range b.order {

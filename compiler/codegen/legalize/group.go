@@ -104,7 +104,7 @@ func (e *expander) ofRegisters(t *ir.Type, registers []*ir.Value) *group {
 func (e *expander) group(v *ir.Value) *group {
 	switch {
 	case !isCompound(v.Type):
-		return e.ofScalars(v.Type, e.scalar(v))
+		return e.ofScalars(v.Type, e.scalarsOf(v)...)
 	case !v.IsConst():
 		return e.groups[v.ID]
 	}

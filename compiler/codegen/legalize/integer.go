@@ -3,7 +3,6 @@ package legalize
 import (
 	"math/big"
 	"slices"
-	"sync"
 
 	"misfold/compiler/ir"
 )
@@ -24,8 +23,6 @@ type cutValue struct {
 	at         *ir.Value   // where those are built: at the definition, so that they serve every user
 }
 
-var cutTables = sync.Pool{New: func() any { return new([]cutValue) }}
-
 // cutIntegers reports whether it changed anything.
 func cutIntegers(b *builder) bool {
 	c := &cutter{builder: b}
@@ -38,8 +35,7 @@ func cutIntegers(b *builder) bool {
 	if !needed {
 		return false
 	}
-	table := cutTables.Get().(*[]cutValue)
-	c.cuts = slices.Grow((*table)[:0], b.f.NumValues())[:b.f.NumValues()]
+	c.cuts = sideTable(b, &b.cutTable)
 	for _, block := range b.order {
 		start := block.FirstNonPhi()
 		for v := range block.All() {
@@ -49,9 +45,6 @@ func cutIntegers(b *builder) bool {
 		}
 	}
 	c.fillPhis(c.phis, c.phiParts)
-	clear(c.cuts)
-	*table = c.cuts
-	cutTables.Put(table)
 	return true
 }
 

@@ -51,7 +51,7 @@ func Module(m *ir.Module, rules *Rules, d *door.Door) (funcs []*Func, err error)
 			panic(caught)
 		}
 	}()
-	b := &builder{module: m, layout: m.Layout, rules: rules, door: d, word: ir.Int(rules.WordBits)}
+	b := &builder{module: m, layout: m.Layout, rules: rules, door: d, word: ir.Int(rules.WordBits), spare: spares.Get().(*spare)}
 	b.declared = make([]declaration, m.NumGlobals())
 	for _, f := range m.Funcs {
 		b.declared[f.ID] = declaration{f.ValueType, f.Attrs}
@@ -61,6 +61,7 @@ func Module(m *ir.Module, rules *Rules, d *door.Door) (funcs []*Func, err error)
 			funcs = append(funcs, b.legalize(f))
 		}
 	}
+	spares.Put(b.spare)
 	return funcs, nil
 }
 

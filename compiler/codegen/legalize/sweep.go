@@ -39,7 +39,7 @@ func (b *builder) sweep() {
 
 // markLive finds, by ID, the instructions that something with an effect needs.
 func (b *builder) markLive() []bool {
-	live := make([]bool, b.f.NumValues())
+	live := sideTable(b, &b.liveTable)
 	work := make([]*ir.Value, 0, 32)
 	for _, block := range b.order {
 		for v := block.First; v != nil; v = v.Next {
