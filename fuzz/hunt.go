@@ -19,10 +19,11 @@ type Hunt struct {
 	Shard, Shards int     // takes every Shards-th round, from number Shard on
 	Time          time.Duration
 	Count         int
-	First         bool  // stop at the first finding that is not listed as known
-	Replay        bool  // begin by replaying the stored findings
-	Seeds         Seeds // functions to mutate, if any
-	Crew          Crew  // nil is Workers goroutines
+	First         bool               // stop at the first finding that is not listed as known
+	Replay        bool               // begin by replaying the stored findings
+	Seeds         Seeds              // functions to mutate, if any
+	Crew          Crew               // nil is Workers goroutines
+	OnReplay      func(findings int) // if not nil, hears that a replay begins
 	OnProgress    func(report.Summary)
 }
 

@@ -34,6 +34,9 @@ func (h Hunt) replay(ctx context.Context, findings []corpus.Finding) error {
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(h.Time/replayShare, untimedReplay))
 	defer cancel()
 	trials := inOrderOfTrial(findings)
+	if len(trials) > 0 && h.OnReplay != nil {
+		h.OnReplay(len(trials))
+	}
 	for _, step := range []trialStep{judge, recognise} {
 		if err := h.forEach(ctx, trials, step); err != nil {
 			return err

@@ -67,6 +67,8 @@ func (e entry) IsNews() bool {
 // Remark is what the reader may have to act on.
 func (e entry) Remark() string {
 	switch state := e.Status.State(); {
+	case state == corpus.NotReplayed && e.Status.Verdict == corpus.Fixed:
+		return Plain("not replayed since it was fixed: " + e.Status.Skipped)
 	case state == corpus.NotReplayed:
 		return Plain("not replayed: " + e.Status.Skipped)
 	case state == corpus.Fixed && e.Known != "":
@@ -163,7 +165,7 @@ func commandIn(markdown string) string {
 func (s Summary) Cases() (cases []Case) {
 	for _, e := range s.entries() {
 		shown := e.Evidence()
-		message := fmt.Sprintf("%s: %s: %s", e.Standing(), e.Title(), cmp.Or(e.Remark(), e.Problem))
+		message := fmt.Sprintf("%s: %s: %s", e.Standing(), e.Title(), cmp.Or(e.Status.Skipped, e.Remark(), e.Problem))
 		details := shown.Facts.lines() + "\n" + cmp.Or(shown.Diff, shown.IR)
 		cases = append(cases, Case{Group: "findings", Name: e.Name(), Result: e.Result, Message: message, Details: details, File: e.File()})
 	}

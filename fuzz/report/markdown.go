@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -16,7 +17,7 @@ func (s Summary) Markdown(w io.Writer) error {
 	if len(entries) > 0 {
 		out.WriteString("| status | finding | cause | name |\n| --- | --- | --- | --- |\n")
 		for _, e := range entries {
-			fmt.Fprintf(&out, "| %s | %s | %s | %s |\n", e.Standing(), codeSpan(e.Title()), codeSpan(e.Cause), codeSpan(e.Name()))
+			fmt.Fprintf(&out, "| %s | %s | %s | %s |\n", e.Standing(), codeSpan(e.Title()), codeSpan(cmp.Or(e.Cause, e.Problem)), codeSpan(e.Name()))
 		}
 		out.WriteString("\n")
 	}

@@ -27,8 +27,11 @@ func (s *Subject) Retest(ctx context.Context, h corpus.Header) (plan oracle.Plan
 		ownPipeline = h.Passes
 	}
 	h.Plant = s.choice.Plant
-	plan, err = s.replayOn(ctx, &h, cmp.Or(s.choice.Opt, builtin.Compiler), cmp.Or(s.choice.LLC, builtin.Compiler), ownPipeline)
-	if err != nil {
+	llc := cmp.Or(s.choice.LLC, builtin.Compiler)
+	if s.isOwnHalfOfPair(h) {
+		llc = builtin.Compiler
+	}
+	if plan, err = s.replayOn(ctx, &h, cmp.Or(s.choice.Opt, builtin.Compiler), llc, ownPipeline); err != nil {
 		return plan, err
 	}
 	var got corpus.Header
@@ -36,6 +39,11 @@ func (s *Subject) Retest(ctx context.Context, h corpus.Header) (plan oracle.Plan
 		return plan, fmt.Errorf("this hunt's command has other options than %q", strings.TrimSpace(h.OptFlags+" "+h.CodegenFlags))
 	}
 	return plan, nil
+}
+
+// isOwnHalfOfPair reports whether a finding is of the built-in back end alone, which an ABI hunt also tests.
+func (s *Subject) isOwnHalfOfPair(h corpus.Header) bool {
+	return s.choice.ABI && compilerOf(h.Codegen) == builtin.Compiler && !abi.IsAskedFor(h.CodegenFlags)
 }
 
 func optionsIn(h corpus.Header) []string {
@@ -52,7 +60,7 @@ func (s *Subject) covers(ctx context.Context, h corpus.Header) error {
 		return errors.New("its header names no compiler")
 	case lacks(s.optimizer, h.Optimizer):
 		return fmt.Errorf("this hunt does not test the %s optimiser", compilerOf(h.Optimizer))
-	case lacks(s.codegen, h.Codegen):
+	case lacks(s.codegen, h.Codegen) && !s.isOwnHalfOfPair(h):
 		return fmt.Errorf("this hunt does not test the %s code generator", compilerOf(h.Codegen))
 	case abi.IsAskedFor(h.CodegenFlags) && !s.choice.ABI:
 		return errors.New("this hunt has no --abi")

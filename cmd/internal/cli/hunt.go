@@ -68,6 +68,7 @@ func (c *huntCommand) Run(fleet Fleet) (err error) {
 		line.clear()
 		announce(notice, file)
 	}
+	hunt.OnReplay = func(n int) { fmt.Fprintf(os.Stderr, "stored findings to replay: %d\n", n) }
 	hunt.OnProgress = func(s report.Summary) {
 		line.show(fmt.Sprintf("%v  %d programs, %.0f a second, %d undecided, %d findings", time.Duration(s.Seconds)*time.Second,
 			s.Programs, float64(s.Programs)/s.Seconds, s.Inconclusive+s.Unsupported, len(s.Findings)))
