@@ -103,7 +103,7 @@ func git(ctx context.Context, dir string, args ...string) (string, error) {
 	out, err := command.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
 		complaint, _, _ := strings.Cut(string(exit.Stderr), "\n")
-		err = fmt.Errorf("git: %s", complaint)
+		err = fmt.Errorf("git: %s", strings.TrimPrefix(complaint, "fatal: "))
 	}
 	return string(out), err
 }

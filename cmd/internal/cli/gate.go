@@ -37,7 +37,7 @@ type gateCommand struct {
 	resultFlags
 	JUnit       string `name:"junit" placeholder:"FILE" help:"Write a JUnit report."`
 	Summary     string `env:"GITHUB_STEP_SUMMARY" placeholder:"FILE" help:"Append a summary in Markdown."`
-	Annotations bool   `env:"GITHUB_ACTIONS" negatable:"" help:"Print annotations for GitHub Actions."`
+	Annotations *bool  `negatable:"" help:"Print annotations for GitHub Actions; by default when it runs there."`
 }
 
 func (*gateCommand) Help() string {
@@ -168,7 +168,7 @@ func (c *gateCommand) conclude(result *gate.Result) error {
 		write, commands = result.JSON, os.Stderr
 	}
 	err := write(os.Stdout)
-	if c.Annotations {
+	if *cmp.Or(c.Annotations, new(os.Getenv("GITHUB_ACTIONS") == "true")) {
 		err = errors.Join(err, report.Annotations(commands, result.Cases()))
 	}
 	if c.JUnit != "" {
