@@ -67,6 +67,9 @@ type Door struct {
 // StopAfter refuses every rewrite after the first n, for bisection.
 func (d *Door) StopAfter(n int) { d.limit, d.limited = n, true }
 
+// IsLimited reports whether StopAfter has been called.
+func (d *Door) IsLimited() bool { return d.limited }
+
 // Allows reports whether r may fire now. Ask last, once the rewrite is sure to happen, and before any change.
 func (d *Door) Allows(r *Rewrite) bool {
 	if d.limited && d.Fired >= d.limit {

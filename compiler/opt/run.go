@@ -25,14 +25,25 @@ func (p Pipeline) Run(m *ir.Module, options Options) error {
 	for f := range m.Definitions() {
 		r.funcs[f.ID].numBlocks = f.NumBlocks()
 	}
-	for step, current := range p {
-		before := r.Fired
-		r.run(current, step, lastIndex(p[:step], current))
+	// A function stays in the processor's cache while a row of passes works on it. No pass on functions looks
+	// into another one, so only the order of the rewrites differs, which matters to those who watch or count them.
+	inRows := options.AfterPass == nil && !options.Door.IsLimited()
+	for step := 0; step < len(p); {
+		before, end := r.Fired, step+1
+		for inRows && end < len(p) && p[step].OnModule == nil && p[end].OnModule == nil {
+			end++
+		}
+		if p[step].OnModule != nil {
+			r.runOnModule(p[step], step)
+		} else {
+			r.runOnFuncs(p[:end], step)
+		}
 		if options.AfterPass != nil {
-			if err := options.AfterPass(current, r.Fired != before); err != nil {
+			if err := options.AfterPass(p[step], r.Fired != before); err != nil {
 				return err
 			}
 		}
+		step = end
 	}
 	return nil
 }
@@ -56,23 +67,26 @@ type funcState struct {
 	numBlocks int // at that time
 }
 
-func (r *runner) run(p *pass.Pass, step, previous int) {
-	if p.OnModule != nil {
-		before := r.Fired
-		if p.OnModule(r.Module); r.Fired != before {
-			for f := range r.Definitions() {
+func (r *runner) runOnModule(p *pass.Pass, step int) {
+	before := r.Fired
+	if p.OnModule(r.Module); r.Fired != before {
+		for f := range r.Definitions() {
+			r.changed(f, step)
+		}
+	}
+}
+
+// runOnFuncs takes each function through the passes from some step on.
+func (r *runner) runOnFuncs(p Pipeline, first int) {
+	for f := range r.Definitions() {
+		for step := first; step < len(p) && pass.MayOptimize(f); step++ {
+			if r.funcs[f.ID].changedIn <= lastIndex(p[:step], p[step]) {
+				continue
+			}
+			before := r.Fired
+			if p[step].OnFunc(r.Context(f)); r.Fired != before {
 				r.changed(f, step)
 			}
-		}
-		return
-	}
-	for f := range r.Definitions() {
-		if r.funcs[f.ID].changedIn <= previous || !pass.MayOptimize(f) {
-			continue
-		}
-		before := r.Fired
-		if p.OnFunc(r.Context(f)); r.Fired != before {
-			r.changed(f, step)
 		}
 	}
 }

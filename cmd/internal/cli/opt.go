@@ -70,7 +70,11 @@ func (c *optCommand) optimize(m *ir.Module, pipeline opt.Pipeline) error {
 		w.text = string(asm.Print(m))
 	}
 	w.started = time.Now()
-	if err := pipeline.Run(m, opt.Options{Door: &d, AfterPass: w.afterPass}); err != nil {
+	options := opt.Options{Door: &d}
+	if c.PrintAfterAll || c.PrintChanged || c.TimePasses {
+		options.AfterPass = w.afterPass
+	}
+	if err := pipeline.Run(m, options); err != nil {
 		return err
 	}
 	if c.BisectLimit != nil && d.Last != nil {
