@@ -1,6 +1,7 @@
 package misfold_test
 
 import (
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -9,7 +10,7 @@ import (
 
 // mayImport lists, for each top folder, what it may import besides itself.
 var mayImport = map[string][]string{
-	"cmd":      {""},
+	"cmd":      {"fuzz", "targets", "interp", "emu", "reduce", "corpus", "compiler"},
 	"bench":    {"fuzz/gen", "targets", "corpus", "compiler"},
 	"fuzz":     {"targets", "interp", "emu", "reduce", "corpus", "compiler"},
 	"targets":  {"compiler/codegen", "compiler/door", "compiler/ir", "compiler/object"},
@@ -38,16 +39,30 @@ func TestImportsPointDown(t *testing.T) {
 		}
 		for _, path := range paths[1:] {
 			own, isOurs := strings.CutPrefix(path, "misfold/")
-			if isOurs && !slices.ContainsFunc(append(allowed, folder), func(prefix string) bool { return strings.HasPrefix(own, prefix) }) {
+			holds := func(above string) bool { return strings.HasPrefix(own+"/", above+"/") }
+			if isOurs && !holds(folder) && !slices.ContainsFunc(allowed, holds) {
 				t.Errorf("%s imports %s", paths[0], path)
 			}
 		}
 	}
 }
 
+func TestArchitectureNamesEveryPart(t *testing.T) {
+	page, err := os.ReadFile("docs/architecture.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, path := range list(t, "./cmd/...", "./fuzz/...", "./compiler/...") {
+		parts := strings.Split(path, "/")
+		if len(parts) == 3 && !strings.Contains(string(page), "`"+parts[2]+"`") {
+			t.Errorf("docs/architecture.md does not name %s", path)
+		}
+	}
+}
+
 // Unicorn is GPL and may abort, so it stays out of the process that users run.
 func TestOnlyTheEmulatorLinksUnicorn(t *testing.T) {
-	if slices.Contains(list(t, "-deps", "./cmd/misfold", "./cmd/reduce"), "misfold/emu/unicorn") {
+	if slices.Contains(list(t, "-deps", "./cmd/misfold", "./cmd/reduce", "./cmd/misfold-fleet"), "misfold/emu/unicorn") {
 		t.Error("misfold depends on emu/unicorn")
 	}
 }

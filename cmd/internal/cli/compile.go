@@ -10,7 +10,6 @@ import (
 	"misfold/compiler/asm"
 	"misfold/compiler/codegen"
 	"misfold/compiler/ir"
-	"misfold/compiler/object"
 	"misfold/compiler/opt"
 	"misfold/targets"
 )
@@ -42,7 +41,10 @@ func (c *compileCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	file, err := compileModule(m, target, c.Level, c.Passes)
+	if err := optimizeFor(m, target, c.Level, c.Passes); err != nil {
+		return err
+	}
+	file, err := codegen.Compile(m, target, codegen.Options{Optimize: c.Level > 0})
 	if err != nil {
 		return located(c.File, err)
 	}
@@ -66,22 +68,19 @@ func targetFor(m *ir.Module, name string) (*codegen.Target, error) {
 	if target := targets.Named(cmp.Or(name, "x86_64")); target != nil {
 		return target, nil
 	}
-	return nil, fmt.Errorf("unknown target %q; see misfold list targets", name)
+	return nil, fmt.Errorf("unknown target %q (`misfold list targets` names them all)", name)
 }
 
-// compileModule runs the optimiser and a back end. Unless passes are named, the level picks them.
-func compileModule(m *ir.Module, target *codegen.Target, level int, passes string) (*object.File, error) {
+// optimizeFor runs the optimiser, for a target if that is not nil. Unless passes are named, the level picks them.
+func optimizeFor(m *ir.Module, target *codegen.Target, level int, passes string) error {
 	pipeline, err := opt.ParsePipeline(cmp.Or(passes, fmt.Sprintf("default<O%d>", level)))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if m.Layout.Text == "" {
+	if target != nil && m.Layout.Text == "" {
 		m.SetLayout(target.Layout)
 	}
-	if err := pipeline.Run(m, opt.Options{}); err != nil {
-		return nil, err
-	}
-	return codegen.Compile(m, target, codegen.Options{Optimize: level > 0})
+	return pipeline.Run(m, opt.Options{})
 }
 
 // located puts the place in the file before what a back end refuses.

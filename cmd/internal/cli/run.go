@@ -10,7 +10,6 @@ import (
 	"misfold/compiler/asm"
 	"misfold/compiler/codegen"
 	"misfold/compiler/ir"
-	"misfold/compiler/opt"
 	"misfold/interp"
 	"misfold/interp/refine"
 )
@@ -36,11 +35,10 @@ Examples:
 	misfold run --func f --args 'i32 1, i32 poison' --trace program.ll`
 }
 
-// A run has no limit on time, but these on the depth of calls and on the bytes of its objects and frames.
-const (
-	runDepth  = 200_000
-	runMemory = 512 << 20
-)
+// runOptions set no limit on time, only on the depth of calls and on the bytes of objects and frames.
+func runOptions() interp.Options {
+	return interp.Options{Mode: interp.Target, Fuel: math.MaxInt64, Depth: 200_000, Memory: 512 << 20}
+}
 
 func (c *runCommand) Run() error {
 	m, err := asm.ReadFile(c.File)
@@ -52,15 +50,8 @@ func (c *runCommand) Run() error {
 		if target, err = targetFor(m, c.Target); err != nil {
 			return err
 		}
-		if m.Layout.Text == "" {
-			m.SetLayout(target.Layout)
-		}
 	}
-	pipeline, err := opt.ParsePipeline(fmt.Sprintf("default<O%d>", c.Level))
-	if err != nil {
-		return err
-	}
-	if err := pipeline.Run(m, opt.Options{}); err != nil {
+	if err := optimizeFor(m, target, c.Level, ""); err != nil {
 		return err
 	}
 	f, in, err := c.entry(m)
@@ -92,8 +83,8 @@ func (c *runCommand) interpret(f *ir.Func, in interp.Input) *interp.Outcome {
 	flush := func() { _, _ = stdout.Flush(), stderr.Flush() }
 	endOnInterrupt(flush)
 	defer flush()
-	options := interp.Options{Mode: interp.Target, Fuel: math.MaxInt64, Depth: runDepth, Memory: runMemory,
-		Stdout: stdout, Stderr: promptly{stderr}}
+	options := runOptions()
+	options.Stdout, options.Stderr = stdout, promptly{stderr}
 	if c.Trace {
 		texts := map[*ir.Value]string{}
 		options.Hook = func(s interp.Step) {

@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"math"
 	"os"
 
 	"misfold/compiler/codegen"
@@ -77,8 +76,7 @@ func (c *runCommand) emulateMain(code *harness.Code, program *harness.Program) e
 
 // emulateCall interprets the call first, since that decides what functions without a body do.
 func (c *runCommand) emulateCall(code *harness.Code, program *harness.Program, f *ir.Func, in interp.Input) error {
-	options := interp.Options{Mode: interp.Target, Fuel: math.MaxInt64, Depth: runDepth, Memory: runMemory}
-	source := interp.Load(f.Module).Run(f, in, options)
+	source := interp.Load(f.Module).Run(f, in, runOptions())
 	if !source.Ending.IsDefined() {
 		return c.conclude(source)
 	}

@@ -20,6 +20,10 @@ import (
 	"misfold/fuzz/llvm"
 )
 
+type versionFlags struct {
+	Version versionFlag `help:"Name this build, and the emulators and LLVM tools that it finds."`
+}
+
 type versionFlag bool
 
 // BeforeReset is called for a flag that is given, before any other is checked.
