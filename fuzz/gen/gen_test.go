@@ -95,7 +95,7 @@ func TestFeaturesCanBeForced(t *testing.T) {
 		feature Features
 		text    string
 	}{
-		{Vectors, "shufflevector"}, {Switches, "switch"}, {ByVal, "byval"}, {Varargs, "llvm.va_start"}, {Assumes, "llvm.assume"},
+		{Vectors, "shufflevector"}, {Switches, "switch"}, {ByVal, "byval"}, {Varargs, "...) {"}, {Assumes, "llvm.assume"},
 		{Atomics, "atomicrmw"}, {Atomics, "cmpxchg"}, {Lifetimes, "llvm.lifetime"}, {Strings, "@memchr"}, {Exceptions, "landingpad"},
 		{TargetIntrinsics, "altivec"}, {Conventions, "fastcc"}, {Indirection, "indirectbr"},
 	}
