@@ -24,7 +24,7 @@ func (t Triage) Blame(ctx context.Context, f *oracle.Failure, pass string) (stag
 		return cmp.Or(t.stageIfShared(ctx, f), f.Fault.Stage, pass, wholeStage(f)), f.Fault.Signature, nil
 	}
 	if abi.Mixes(f.Plan) {
-		return "abi " + wholeStage(f), "calls with " + passedTypes(f.Program.Module), nil
+		return "abi " + f.Plan.Targets[0].Name, "calls with " + passedTypes(f.Program.Module), nil
 	}
 	rewrite, err := t.guiltyRewrite(ctx, f)
 	stage = cmp.Or(rewrite.Stage, pass, wholeStage(f))
