@@ -146,7 +146,7 @@ func (r *run) spendBudget(ctx context.Context) error {
 func (r *run) giveLastChances(ctx context.Context) error {
 	for _, part := range r.Parts {
 		// In steps, since a part that a short budget passed over will fire in the first.
-		for tried, step := 0, lastChance/8; tried < lastChance && part.NeverFired() && !r.result.Summary.Fails(); tried += step {
+		for tried, step := 0, lastChance/8; tried < lastChance && part.NeverFired() && !r.result.Fails(); tried += step {
 			if err := r.hunt(ctx, []*Selected{part}, 0, step); err != nil || ctx.Err() != nil {
 				return err
 			}
@@ -203,7 +203,7 @@ func (r *run) optionsFor(ctx context.Context, choice subject.Choice) (options fu
 // takeIn adds up a step. Of the faults that earlier runs left in the folder, it takes those that still fail
 // in a selected part: a second try must not pass by luck.
 func (r *run) takeIn(ctx context.Context, summary report.Summary) {
-	r.result.Counts.Add(summary.Counts)
+	r.result.Add(summary.Counts)
 	r.result.countFirings()
 	for _, f := range summary.Findings {
 		if r.partOf(f) != nil || f.Known != "" {

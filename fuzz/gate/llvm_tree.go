@@ -3,10 +3,7 @@ package gate
 import (
 	"context"
 	"debug/elf"
-	"maps"
-	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -21,9 +18,7 @@ type llvmTree struct {
 	change *Change
 	root   string // that folder in the checkout, with a final slash unless it is the top
 
-	includes, includers map[string][]string // by file; nil until index has run
-	classes             map[string][]string // whose run method a file defines
-	registered          map[string]string   // the name in pipelines of each class in the registry
+	*llvmIndex // nil until a file needs it
 }
 
 func findLLVM(ctx context.Context, change *Change) (root string, found bool) {
@@ -51,9 +46,12 @@ func (t *llvmTree) impact(ctx context.Context, file string) (i impact, err error
 		i.isTest = within(file, "test/Transforms", "test/Analysis", "test/CodeGen")
 	case !slices.Contains([]string{".cpp", ".c", ".h", ".td", ".def", ".inc"}, ext):
 	case within(library, "Analysis", "Transforms"):
-		if err = t.index(ctx); err == nil {
-			i = t.middleEnd(file)
+		if t.llvmIndex == nil {
+			if t.llvmIndex, err = readLLVMIndex(ctx, t.change, t.root); err != nil {
+				return i, err
+			}
 		}
+		i = t.middleEnd(file)
 	case within(library, "Target", "CodeGen", "MC", "TargetParser") || within(file, "utils/TableGen"):
 		i = backEnd(file)
 	case within(library, "Passes"):
@@ -93,7 +91,7 @@ func machinesOf(folder string) (parts []Part) {
 		elf.EM_MIPS: "Mips", elf.EM_S390: "SystemZ",
 	}
 	for _, m := range emu.Machines() {
-		if folder == "" || folder == folders[m.Arch.Machine] {
+		if folder == "" || folder == folders[m.Machine] {
 			parts = append(parts, Part{Target, m.Name})
 		}
 	}
@@ -128,79 +126,4 @@ func (t *llvmTree) middleEnd(changed string) (i impact) {
 		i.untested = "no pass that misfold knows uses it; if one does, map the file in " + ConfigFile
 	}
 	return i
-}
-
-// passesOf names the passes that a file implements, by its classes or else by its name or folder:
-// those that misfold knows, and those that only the registry does.
-func (t *llvmTree) passesOf(file string) (known, others []string) {
-	for _, class := range slices.Concat(t.classes[file], []string{stem(file) + "Pass", path.Base(path.Dir(file)) + "Pass"}) {
-		if name := llvm.PassOfClass(class); name != "" {
-			known = append(known, name)
-		} else if name := t.registered[class]; name != "" && !slices.Contains(others, name) {
-			others = append(others, name)
-		}
-	}
-	return known, others
-}
-
-// dependents are the files that include a header, or the headers through which a source is used: the one of its name,
-// or else all of its own library that it includes.
-func (t *llvmTree) dependents(file string) []string {
-	if isHeader(file) {
-		return slices.Clone(t.includers[file])
-	}
-	public := "include/llvm/" + libraryOf(file) + "/" + stem(file) + ".h"
-	headers := append(slices.Clone(t.includes[file]), public)
-	if i := slices.IndexFunc(headers, func(h string) bool { return stem(h) == stem(file) && t.includers[h] != nil }); i >= 0 {
-		return headers[i : i+1]
-	}
-	return slices.DeleteFunc(headers, func(h string) bool { return h == public || libraryOf(h) != libraryOf(file) })
-}
-
-func isHeader(file string) bool { return path.Ext(file) != ".cpp" && path.Ext(file) != ".c" }
-
-func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
-
-// index reads the registry, and the includes and pass classes of the libraries that can use an analysis.
-func (t *llvmTree) index(ctx context.Context) error {
-	if t.includes != nil {
-		return nil
-	}
-	const wanted = `^# *include "([^"]+)"|([A-Za-z0-9_]+)::run\(`
-	var folders []string
-	for _, library := range []string{"Analysis", "Transforms", "CodeGen", "Target"} {
-		folders = append(folders, t.root+"lib/"+library, t.root+"include/llvm/"+library)
-	}
-	lines, err := t.change.grep(ctx, `^# *include "|::run\(`, folders)
-	t.includes, t.includers, t.classes = map[string][]string{}, map[string][]string{}, map[string][]string{}
-	pattern := regexp.MustCompile(wanted)
-	for _, name := range slices.Sorted(maps.Keys(lines)) {
-		for _, line := range lines[name] {
-			if match := pattern.FindStringSubmatch(line); match != nil {
-				t.note(strings.TrimPrefix(name, t.root), match[1], match[2])
-			}
-		}
-	}
-	registry, _ := os.ReadFile(t.change.Path(t.root + passRegistry)) // a sparse checkout may lack it
-	t.registered = map[string]string{}
-	for _, entry := range regexp.MustCompile(`_PASS\w*\(\s*"([^"]+)",\s*"?(?:\w+::)*(\w+)`).FindAllSubmatch(registry, -1) {
-		if t.registered[string(entry[2])] == "" {
-			t.registered[string(entry[2])] = string(entry[1])
-		}
-	}
-	return err
-}
-
-// note takes in a line of a file, which names either a header or a class.
-func (t *llvmTree) note(file, header, class string) {
-	if header == "" {
-		t.classes[file] = append(t.classes[file], class)
-		return
-	}
-	if strings.HasPrefix(header, "llvm/") {
-		header = "include/" + header
-	} else {
-		header = path.Join(path.Dir(file), header)
-	}
-	t.includes[file], t.includers[header] = append(t.includes[file], header), append(t.includers[header], file)
 }

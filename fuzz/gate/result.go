@@ -69,7 +69,7 @@ func (s *Selection) partOf(f corpus.Finding) *Selected {
 // silent is the changed parts that had their chance and never fired.
 func (r *Result) silent() (parts []*Selected) {
 	for _, part := range r.Parts {
-		if part.NeverFired() && !r.CutShort && !r.Summary.Fails() {
+		if part.NeverFired() && !r.CutShort && !r.Fails() {
 			parts = append(parts, part)
 		}
 	}
@@ -89,7 +89,7 @@ const (
 // Verdict comes with its reason.
 func (r *Result) Verdict() (Verdict, string) {
 	switch silent := r.silent(); {
-	case r.Summary.Fails():
+	case r.Fails():
 		return Failed, "there is a new finding"
 	case len(silent) > 0:
 		return Failed, fmt.Sprintf("%s changed, and never fired", silent[0])
@@ -99,7 +99,7 @@ func (r *Result) Verdict() (Verdict, string) {
 		return Passed, "nothing that changed can be tested"
 	case r.IsEmpty():
 		return Passed, fmt.Sprintf("nothing relevant changed since %.12s", r.Base)
-	case len(r.Parts) > 0 && r.OK+r.Counts.Failed == 0:
+	case len(r.Parts) > 0 && r.OK+r.Failed == 0:
 		return Undecided, "no program was decided"
 	}
 	return Passed, fmt.Sprintf("nothing new in %d programs", r.Programs)
