@@ -74,7 +74,7 @@ func (s *scorer) recheck(ctx context.Context, plan oracle.Plan, program oracle.P
 	}
 	for _, name := range applying {
 		s.tries[name]++
-		if plan.Optimizer, err = builtin.NewOptimizer(name, time.Minute); err != nil {
+		if plan.Optimizer, err = builtin.NewOptimizer(name, time.Minute, builtin.Unprotected); err != nil {
 			return err
 		}
 		results, err := s.oracle.Check(ctx, plan, []oracle.Program{program})

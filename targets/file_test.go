@@ -88,7 +88,7 @@ type bench struct {
 
 func newBench(t *testing.T, target *codegen.Target) *bench {
 	t.Helper()
-	described := builtin.NewTarget(target)
+	described := builtin.NewTarget(target, builtin.Unprotected)
 	if described.CannotRun != nil {
 		t.Fatal(described.CannotRun)
 	}

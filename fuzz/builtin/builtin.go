@@ -57,14 +57,14 @@ var Version = sync.OnceValue(func() string {
 type tool struct {
 	plant     string
 	timeout   time.Duration
-	Isolation Isolation
+	isolation Isolation
 }
 
-func newTool(plant string, timeout time.Duration) (tool, error) {
+func newTool(plant string, timeout time.Duration, isolation Isolation) (tool, error) {
 	if plant != "" && !slices.ContainsFunc(Plants(), func(p *door.Plant) bool { return p.Name == plant }) && rules.MutantNamed(plant) == nil {
 		return tool{}, fmt.Errorf("unknown plant %q (`misfold list plants` names them all)", plant)
 	}
-	return tool{plant: plant, timeout: timeout}, nil
+	return tool{plant, timeout, isolation}, nil
 }
 
 // Name is "builtin" and the version.

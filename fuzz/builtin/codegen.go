@@ -35,12 +35,12 @@ type CodeGenerator struct {
 }
 
 // NewCodeGenerator switches on the named plant, if any.
-func NewCodeGenerator(plant string, timeout time.Duration) (CodeGenerator, error) {
-	t, err := newTool(plant, timeout)
+func NewCodeGenerator(plant string, timeout time.Duration, isolation Isolation) (CodeGenerator, error) {
+	t, err := newTool(plant, timeout, isolation)
 	return CodeGenerator{t, sync.OnceValue(func() map[string]oracle.Target {
 		byName := map[string]oracle.Target{}
 		for _, target := range targets.All() {
-			byName[target.Name] = NewTarget(target)
+			byName[target.Name] = NewTarget(target, isolation)
 		}
 		return byName
 	})}, err
@@ -57,11 +57,20 @@ func ConfigOf(t *codegen.Target) platform.Config {
 }
 
 // NewTarget describes one of the back end's targets for the oracle.
-func NewTarget(t *codegen.Target) oracle.Target {
+func NewTarget(t *codegen.Target, isolation Isolation) oracle.Target {
 	target := oracle.Target{Name: t.Name, Stage: t.Stage.Name, Triple: t.Triple, Layout: t.Layout}
 	target.Run, target.CannotRun = harness.NewTarget(harness.Compiler{Config: ConfigOf(t), Layout: t.Layout,
-		Compile: func(m *ir.Module) (*object.File, error) { return codegen.Compile(m, t, codegen.Options{}) }})
+		Compile: func(m *ir.Module) (*object.File, error) { return compileRuntime(m, t, isolation) }})
 	return target
+}
+
+// compileRuntime is guarded like any compilation, since the library meets the back end's faults too. It has no plant.
+func compileRuntime(m *ir.Module, t *codegen.Target, isolation Isolation) (*object.File, error) {
+	ctx, plain := context.Background(), tool{timeout: 10 * time.Second, isolation: isolation}
+	if err := plain.try(ctx, trial{Target: t.Name, TargetFlags: []string{unoptimized}}, []*ir.Module{m})[0]; err != nil {
+		return nil, err
+	}
+	return guarded(ctx, plain, func() (*object.File, error) { return codegen.Compile(m, t, codegen.Options{}) })
 }
 
 // TargetFromFile is the target with a name, and the flags that a finding asks for.

@@ -31,7 +31,7 @@ const suspectAfter = 2 * time.Second
 func guarded[T any](ctx context.Context, t tool, work func() (T, error)) (result T, err error) {
 	if ctx.Err() != nil {
 		return result, ctx.Err()
-	} else if t.Isolation == Expendable {
+	} else if t.isolation == Expendable {
 		defer time.AfterFunc(min(t.timeout, suspectAfter), func() { panic("the built-in compiler seems to hang") }).Stop()
 		return recovered(work)
 	}

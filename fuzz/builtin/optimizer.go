@@ -23,8 +23,8 @@ import (
 type Optimizer struct{ tool }
 
 // NewOptimizer switches on the named plant, if any.
-func NewOptimizer(plant string, timeout time.Duration) (Optimizer, error) {
-	t, err := newTool(plant, timeout)
+func NewOptimizer(plant string, timeout time.Duration, isolation Isolation) (Optimizer, error) {
+	t, err := newTool(plant, timeout, isolation)
 	return Optimizer{t}, err
 }
 

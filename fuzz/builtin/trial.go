@@ -81,7 +81,7 @@ func (t trial) compile(m *ir.Module) {
 // try gives an error for each module that must not be compiled in this process.
 func (t tool) try(ctx context.Context, what trial, batch []*ir.Module) []error {
 	deaths := make([]error, len(batch))
-	if t.Isolation != Isolated {
+	if t.isolation != Isolated {
 		return deaths
 	}
 	what.Plant = t.plant
@@ -105,7 +105,7 @@ func (o Optimizer) survivable(ctx context.Context, m *ir.Module, pipeline opt.Pi
 		passes := oracle.Passes{Pipeline: pipeline[:last+1].String(), Flags: flags}
 		return o.try(ctx, trial{Passes: passes, Traced: true, Limit: limit}, []*ir.Module{m})[0] != nil
 	}
-	if o.Isolation != Isolated || !diesBy(len(pipeline)-1) {
+	if o.isolation != Isolated || !diesBy(len(pipeline)-1) {
 		return pipeline
 	}
 	return pipeline[:sort.Search(len(pipeline)-1, diesBy)]

@@ -3,39 +3,47 @@ package crew_test
 import (
 	"os"
 	"reflect"
-	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
 	"misfold/compiler/asm"
+	"misfold/compiler/codegen"
+	"misfold/compiler/codegen/mir"
 	"misfold/compiler/ir"
 	"misfold/compiler/opt/pass"
 	"misfold/compiler/opt/scalar"
 	"misfold/corpus"
+	"misfold/emu"
+	"misfold/emu/emutest"
 	"misfold/fuzz"
 	"misfold/fuzz/crew"
 	"misfold/fuzz/oracle"
 	"misfold/fuzz/report"
 	"misfold/fuzz/subject"
+	"misfold/targets/mips32r6"
 )
 
-// sabotage names the way in which the pass dce goes wrong on a function with a select.
+// sabotage names the way in which the pass dce goes wrong, or else the back end.
 // Children are this same executable, and inherit it.
 const sabotage = "MISFOLD_TEST_SABOTAGE"
 
 func TestMain(m *testing.M) {
 	sound := scalar.DCE.OnFunc
 	scalar.DCE.OnFunc = func(c *pass.Context) {
-		if slices.ContainsFunc(slices.Collect(c.Func.All()), func(v *ir.Value) bool { return v.Op == ir.OpSelect }) {
-			goWrong(os.Getenv(sabotage))
-		}
+		goWrong(os.Getenv(sabotage))
 		sound(c)
 	}
+	selectSoundly := mips32r6.Target.Select
+	mips32r6.Target.Select = func(s *codegen.Selector, v *ir.Value) mir.Reg {
+		if v.Op == ir.OpXor && os.Getenv(sabotage) == "back-end" { // the runtime library has one too
+			goWrong("overflow")
+		}
+		return selectSoundly(s, v)
+	}
 	crew.ServeIfChild()
-	os.Exit(m.Run())
+	emutest.Main(m)
 }
 
 func goWrong(how string) {
@@ -74,8 +82,10 @@ func options(t *testing.T, choice subject.Choice) fuzz.Options {
 
 var threePasses = subject.Choice{Passes: "sroa,dce,gvn", Targets: subject.NoTargets, Timeout: 300 * time.Millisecond}
 
-func hunt(t *testing.T, h fuzz.Hunt) report.Summary {
-	h.Options, h.Seed, h.Shards, h.OnProgress = options(t, threePasses), new(uint64(1)), 1, func(report.Summary) {}
+func hunt(t *testing.T, h fuzz.Hunt) report.Summary { return huntIn(t, threePasses, h) }
+
+func huntIn(t *testing.T, choice subject.Choice, h fuzz.Hunt) report.Summary {
+	h.Options, h.Seed, h.Shards, h.OnProgress = options(t, choice), new(uint64(1)), 1, func(report.Summary) {}
 	summary, err := h.Run(t.Context())
 	if err != nil {
 		t.Fatal(err)
@@ -91,7 +101,7 @@ func TestFatalFaultsBecomeFindings(t *testing.T) {
 	} {
 		t.Run(test.how, func(t *testing.T) {
 			t.Setenv(sabotage, test.how)
-			s := hunt(t, fuzz.Hunt{Count: 2, First: true, Crew: crew.New(threePasses, 1)})
+			s := hunt(t, fuzz.Hunt{Count: 1, First: true, Crew: crew.New(threePasses, 1)})
 			if len(s.Findings) != 1 {
 				t.Fatalf("%+v", s)
 			}
@@ -99,7 +109,7 @@ func TestFatalFaultsBecomeFindings(t *testing.T) {
 			if f.Kind != test.kind || f.Stage != "dce" || f.Passes != "dce" || !strings.HasPrefix(f.Problem, test.problem) {
 				t.Errorf("%+v", f.Header)
 			}
-			if m, err := asm.ReadFile(f.File()); err != nil || m.Size() > 8 {
+			if m, err := asm.ReadFile(f.File()); err != nil || m.Size() > 2 {
 				t.Errorf("not reduced: %v\n%s", err, asm.Print(m))
 			}
 			// The replay is in this very process, which it must leave alive.
@@ -109,6 +119,16 @@ func TestFatalFaultsBecomeFindings(t *testing.T) {
 				t.Errorf("the finding does not replay: %v, %+v", err, again)
 			}
 		})
+	}
+}
+
+func TestAnOverflowInTheBackEndIsAFinding(t *testing.T) {
+	emutest.NeedExecutor(t, emu.Unicorn, emu.MachineNamed("mips32r6"))
+	t.Setenv(sabotage, "back-end")
+	choice := subject.Choice{LLC: "builtin", Targets: "mips32r6", Timeout: time.Minute}
+	s := huntIn(t, choice, fuzz.Hunt{Count: 24, First: true, Crew: crew.New(choice, 1)})
+	if len(s.Findings) != 1 || s.Findings[0].Stage != "mips32r6" || s.Findings[0].Cause != "stack overflow in crew_test.recurse" {
+		t.Errorf("%+v", s)
 	}
 }
 
@@ -138,6 +158,6 @@ func TestAHuntEndsOnTimeAndLeavesNoChild(t *testing.T) {
 		t.Errorf("%+v", s.Counts)
 	}
 	if pid, err := syscall.Wait4(-1, nil, syscall.WNOHANG, nil); err == nil {
-		t.Error("a child is left: " + strconv.Itoa(pid))
+		t.Errorf("child %d is left", pid)
 	}
 }

@@ -51,7 +51,7 @@ func (touchy) Adapt(_ context.Context, m *ir.Module, _ oracle.Passes) error {
 
 func TestOurOwnPanicCostsOneVerdict(t *testing.T) {
 	m := parse(t, "define i8 @good() { ret i8 1 }\ndefine i8 @bad() { ret i8 2 }")
-	optimizer, _ := builtin.NewOptimizer("", time.Minute)
+	optimizer, _ := builtin.NewOptimizer("", time.Minute, builtin.Unprotected)
 	plan := oracle.Plan{Optimizer: touchy{optimizer}, Passes: oracle.Passes{Pipeline: "dce"}, Budget: 4}
 	results, err := new(oracle.Oracle).Check(t.Context(), plan, []oracle.Program{oracle.ProgramOf(m.Funcs[0]), oracle.ProgramOf(m.Funcs[1])})
 	if err != nil || results[0].Verdict != oracle.OK || results[1].Verdict != oracle.Inconclusive || !strings.Contains(results[1].Reason, "touchy.Adapt") {
@@ -70,7 +70,7 @@ func TestCheckingEachPassSeesWhatALaterPassHides(t *testing.T) {
 		%c = fcmp ogt float %x, undef
 		ret i1 %c
 	}`)
-	optimizer, _ := builtin.NewOptimizer("fcmp-undef", time.Minute)
+	optimizer, _ := builtin.NewOptimizer("fcmp-undef", time.Minute, builtin.Unprotected)
 	plan := oracle.Plan{Optimizer: optimizer, Passes: oracle.Passes{Pipeline: "instcombine,inline,instsimplify"}, Budget: 256}
 	for _, plan.EachPass = range []bool{false, true} {
 		results, err := new(oracle.Oracle).Check(t.Context(), plan, []oracle.Program{oracle.ProgramOf(m.Funcs[0])})

@@ -48,9 +48,7 @@ func (c *cache[T]) get(command, plant string, open func() (T, error)) (T, error)
 func (t *toolbox) optimizer(ctx context.Context, command, plant string) (optimizer, error) {
 	return t.optimizers.get(command, plant, func() (optimizer, error) {
 		if command == builtin.Compiler {
-			tool, err := builtin.NewOptimizer(plant, t.timeout)
-			tool.Isolation = t.isolation
-			return tool, err
+			return builtin.NewOptimizer(plant, t.timeout, t.isolation)
 		}
 		return llvm.OpenOpt(ctx, command, t.timeout)
 	})
@@ -59,9 +57,7 @@ func (t *toolbox) optimizer(ctx context.Context, command, plant string) (optimiz
 func (t *toolbox) codeGenerator(ctx context.Context, command, plant string) (codeGenerator, error) {
 	return t.generators.get(command, plant, func() (codeGenerator, error) {
 		if command == builtin.Compiler {
-			tool, err := builtin.NewCodeGenerator(plant, t.timeout)
-			tool.Isolation = t.isolation
-			return tool, err
+			return builtin.NewCodeGenerator(plant, t.timeout, t.isolation)
 		}
 		return llvm.OpenLLC(ctx, command, t.timeout)
 	})
