@@ -195,7 +195,7 @@ func (v *variant) fail(failure *Failure) {
 		v.result.Merge(Result{Verdict: Unsupported, Reason: "not valid under the target's layout", Detail: err.Error()})
 		return
 	}
-	failure.Optimized = v.optimized
+	failure.Optimized, failure.Plan.Aimed = v.optimized, 0 // its witness is at hand
 	v.result.Merge(Result{Verdict: Failed, Failure: failure})
 }
 
@@ -247,7 +247,7 @@ func (v *variant) compare(plan Plan, unchanged bool) {
 		const enoughToDecide = 32
 		plan.Budget = min(plan.Budget, enoughToDecide)
 	}
-	verdict := v.refinedBy(v.optimized, v.Tapes, plan.Budget)
+	verdict := v.refinedBy(v.optimized, refine.Options{Tapes: v.Tapes, Budget: plan.Budget, Aimed: plan.Aimed})
 	switch {
 	case verdict.Verdict == refine.Holds:
 		v.result.Merge(Result{Verdict: OK})

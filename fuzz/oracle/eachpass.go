@@ -38,5 +38,5 @@ func (v *variant) isRefutedBy(step Step, budget int) bool {
 	}
 	defer after.Release()
 	entry, err := counterpart(v.Entry, after)
-	return err == nil && v.refinedBy(entry, nil, min(budget, mostForEachPass)).Verdict == refine.Violated
+	return err == nil && v.refinedBy(entry, refine.Options{Budget: min(budget, mostForEachPass)}).Verdict == refine.Violated
 }

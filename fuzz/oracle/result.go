@@ -21,6 +21,7 @@ type Plan struct {
 	Limit         Limit   // bisection is of the code generator if there is one, and else of the optimiser
 	EachPass      bool    // verify and compare after every pass, where the optimiser's pipeline can be cut
 	Budget        int     // how many inputs to try beyond a program's own
+	Aimed         int     // how many more to aim at what the optimiser has changed
 }
 
 // OptimizerOnly is the plan without its code generator.

@@ -64,9 +64,10 @@ func runSource(p Program, wanted purpose) *runs {
 }
 
 // refinedBy compares a function with the source.
-func (r *runs) refinedBy(f *ir.Func, tapes []interp.Tape, budget int) refine.Result {
+func (r *runs) refinedBy(f *ir.Func, options refine.Options) refine.Result {
 	target := refine.SideOf(f)
-	result := refine.Check(r.source, target, refine.Options{Inputs: r.inputs, Outcomes: r.outcomes, Tapes: tapes, Budget: budget})
+	options.Inputs, options.Outcomes = r.inputs, r.outcomes
+	result := refine.Check(r.source, target, options)
 	target.Program.Release()
 	return result
 }

@@ -27,15 +27,18 @@ const (
 	passRound     = 400
 )
 
-// furtherInputs are tried on each program that LLVM's opt changes. Running opt is dear, and many
-// of its mistakes show on one input only.
-const furtherInputs = 24
+// Inputs beyond a program's own. Many mistakes show on one input only, and LLVM's output is dear to come by.
+const (
+	aimedAtLLVM    = 32
+	aimedAtBuiltin = 8 // unless it is -O2, which changes too much to aim at
+	steeredInputs  = 24
+)
 
 // One round in so many gets a dearer check, which sees faults that the usual one cannot: the built-in optimiser
-// after every pass, and LLVM on further inputs. Per CPU-second neither finds more.
+// after every pass, and any optimiser on steered inputs. Per CPU-second neither finds more.
 const (
-	checkedRounds  = 24
-	searchedRounds = 8
+	checkedRounds = 24
+	steeredRounds = 32
 )
 
 // suspectAfter is how long LLVM may take on a generated program before a hang is suspected.
@@ -60,15 +63,27 @@ func (s *Subject) Vary(ctx context.Context, rng *rand.Rand) (round Round, err er
 	}
 	s.size(&round)
 	for i := range round.Plans {
-		switch plan := &round.Plans[i]; {
-		case plan.Optimizer == nil:
-		case IsBuiltin(plan.Optimizer) && rng.IntN(checkedRounds) == 0:
-			checkEachPass(plan)
-		case isLLVM(plan.Optimizer) && rng.IntN(searchedRounds) == 0:
-			plan.Budget = furtherInputs
+		if round.Plans[i].Optimizer != nil {
+			deepen(&round.Plans[i], rng)
 		}
 	}
 	return round, nil
+}
+
+// deepen says how hard a plan looks at the optimiser's output.
+func deepen(plan *oracle.Plan, rng *rand.Rand) {
+	switch {
+	case isLLVM(plan.Optimizer):
+		plan.Aimed = aimedAtLLVM
+	case !strings.Contains(plan.Passes.Pipeline, "default<"):
+		plan.Aimed = aimedAtBuiltin
+	}
+	switch {
+	case IsBuiltin(plan.Optimizer) && rng.IntN(checkedRounds) == 0:
+		checkEachPass(plan)
+	case plan.Aimed > 0 && rng.IntN(steeredRounds) == 0:
+		plan.Budget = steeredInputs
+	}
 }
 
 // openPlans may test any part of the tools.

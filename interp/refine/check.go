@@ -31,6 +31,7 @@ type Options struct {
 	Tapes    []interp.Tape     // tried first
 
 	Budget     int // further inputs that Check chooses and steers; its work on them is in proportion
+	Aimed      int // further inputs, bent from Inputs, for what the target has changed
 	Seed       uint64
 	Fuel       int64 // of the source on one of Inputs; zero for the interpreter's default
 	NoUndef    bool  // leave undef out of the further inputs
@@ -91,6 +92,9 @@ func Check(source, target Side, options Options) Result {
 		if c.try(in, known, cmp.Or(options.Fuel, interp.DefaultFuel)); c.isSettled() {
 			break
 		}
+	}
+	if options.Aimed > 0 && len(options.Inputs) > 0 && !c.isSettled() {
+		c.aim()
 	}
 	if options.Budget > 0 && !c.isSettled() {
 		c.search()

@@ -75,23 +75,33 @@ func (m *maker) all() (inputs []interp.Input, exhaustive bool) {
 // inputBits counts the bits of the arguments, if they are few and nothing else comes from outside.
 func (m *maker) inputBits() (bits int, few bool) {
 	for _, p := range m.f.Params {
-		for lane := range interp.Zero(p.Type).Lanes {
-			bits += lane.Width()
-		}
+		bits += bitsIn(p.Type)
 	}
 	return bits, bits < 31 && !m.observes && len(m.variadic) == 0 && (m.choice.Plain || len(m.variables) == 0)
 }
 
-// numbered deals the bits of n out to the arguments.
+func bitsIn(t *ir.Type) (bits int) {
+	for lane := range interp.Zero(t).Lanes {
+		bits += lane.Width()
+	}
+	return bits
+}
+
 func (m *maker) numbered(n uint64) (in interp.Input) {
 	for _, p := range m.f.Params {
-		arg := interp.Zero(p.Type)
-		for lane := range arg.Lanes {
-			lane.Words[0].Bits, n = n&(1<<lane.Width()-1), n>>lane.Width()
-		}
-		in.Args = append(in.Args, arg)
+		in.Args = append(in.Args, interp.Zero(p.Type))
 	}
+	deal(n, in.Args)
 	return in
+}
+
+// deal gives the bits of n out to some arguments, in place.
+func deal(n uint64, args []interp.Value) {
+	for _, arg := range args {
+		for lane := range arg.Lanes {
+			lane.Words[0], n = interp.Word{Bits: n & (1<<lane.Width() - 1)}, n>>lane.Width()
+		}
+	}
 }
 
 // input makes number i of a series. Any few in a row differ in kind.
