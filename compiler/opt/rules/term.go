@@ -40,23 +40,24 @@ const (
 
 // term is a node of a side or of a guard.
 type term struct {
+	// What a match reads most lies together.
 	kind     termKind
 	constant bool // it can be computed from the rule's integer constants alone
-	reused   bool // it is, or is below, a named operation that the right side keeps
+	op       ir.Op
+	id       ir.Intrinsic
+	flags    ir.Flags // required on the left, given on the right
+	args     []*term
 	node, to int
 	class    int
-	uses     int // how often the left side mentions it
+
+	carried ir.Flags // `flag?`: given on the right if every term so marked on the left has it
+	reused  bool     // it is, or is below, a named operation that the right side keeps
+	uses    int      // how often the left side mentions it
+	pred    predicateTerm
 
 	text   string
 	number int64
 	real   float64
-
-	op      ir.Op
-	id      ir.Intrinsic
-	flags   ir.Flags // required on the left, given on the right
-	carried ir.Flags // `flag?`: given on the right if every term so marked on the left has it
-	pred    predicateTerm
-	args    []*term
 }
 
 // predicateTerm is a predicate, or else a variable for one, perhaps inside a function such as inverse.

@@ -155,3 +155,23 @@ define i8 @undef_arm_may_not_become_poison(i1 %c, i8 %x) {
 declare i8 @llvm.smax.i8(i8, i8)
 declare i8 @llvm.cttz.i8(i8, i1)
 declare i8 @llvm.ctlz.i8(i8, i1)
+
+; The select is visited while its condition compares two constants, and must not be rebuilt for ever.
+; not: select
+define void @select_of_a_constant_compare(i8 %x, ptr %p) {
+entry:
+  br label %loop
+loop:
+  %zero = phi i8 [ 0, %entry ], [ %still, %loop ]
+  %y = phi i8 [ %x, %entry ], [ %next, %loop ]
+  %c = icmp ne i8 %zero, 0
+  %shown = select i1 %c, i8 %y, i8 0
+  %d = icmp ne i8 %zero, 0
+  %next = select i1 %d, i8 0, i8 %y
+  %still = add i8 0, %zero
+  store i8 %shown, ptr %p
+  %again = icmp eq i8 %x, 7
+  br i1 %again, label %loop, label %exit
+exit:
+  ret void
+}
