@@ -27,7 +27,8 @@ func readLLVMIndex(ctx context.Context, change *Change, root string) (*llvmIndex
 	for _, library := range []string{"Analysis", "Transforms", "CodeGen", "Target"} {
 		folders = append(folders, root+"lib/"+library, root+"include/llvm/"+library)
 	}
-	lines, err := change.grep(ctx, includeOrClass, folders)
+	// With includeOrClass itself, git takes forty times as long.
+	lines, err := change.grep(ctx, `^# *include "|::run\(`, folders)
 	pattern := regexp.MustCompile(includeOrClass)
 	for _, name := range slices.Sorted(maps.Keys(lines)) {
 		for _, line := range lines[name] {
