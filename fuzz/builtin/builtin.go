@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"misfold/compiler/asm"
@@ -58,13 +59,14 @@ type tool struct {
 	plant     string
 	timeout   time.Duration
 	isolation Isolation
+	spinning  *atomic.Bool // a compilation was given up, and still runs
 }
 
 func newTool(plant string, timeout time.Duration, isolation Isolation) (tool, error) {
 	if plant != "" && !slices.ContainsFunc(Plants(), func(p *door.Plant) bool { return p.Name == plant }) && rules.MutantNamed(plant) == nil {
 		return tool{}, fmt.Errorf("unknown plant %q (`misfold list plants` names them all)", plant)
 	}
-	return tool{plant, timeout, isolation}, nil
+	return tool{plant, timeout, isolation, new(atomic.Bool)}, nil
 }
 
 // Name is "builtin" and the version.

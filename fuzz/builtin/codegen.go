@@ -66,7 +66,8 @@ func NewTarget(t *codegen.Target, isolation Isolation) oracle.Target {
 
 // compileRuntime is guarded like any compilation, since the library meets the back end's faults too. It has no plant.
 func compileRuntime(m *ir.Module, t *codegen.Target, isolation Isolation) (*object.File, error) {
-	ctx, plain := context.Background(), tool{timeout: 10 * time.Second, isolation: isolation}
+	ctx := context.Background()
+	plain, _ := newTool("", 10*time.Second, isolation)
 	if err := plain.try(ctx, trial{Target: t.Name, TargetFlags: []string{unoptimized}}, []*ir.Module{m})[0]; err != nil {
 		return nil, err
 	}

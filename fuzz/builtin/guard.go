@@ -15,13 +15,15 @@ import (
 type Isolation uint8
 
 const (
-	// Unprotected reports an endless loop, which then spins on. The other faults end the process.
+	// Unprotected reports an endless loop, which spins on, and is Isolated from then on. The other faults end the process.
 	Unprotected Isolation = iota
 	// Expendable is for a process whose parent takes over when it dies. A slow compilation ends it too.
 	Expendable
 	// Isolated tries each compilation in a child first, and reports the child's death as a fault. It is many times slower.
 	Isolated
 )
+
+func (t tool) isIsolated() bool { return t.isolation == Isolated || t.spinning.Load() }
 
 // suspectAfter is hundreds of times what a generated program takes.
 const suspectAfter = 2 * time.Second
@@ -57,6 +59,7 @@ func guarded[T any](ctx context.Context, t tool, work func() (T, error)) (result
 		case <-ticker.C:
 		}
 	}
+	t.spinning.Store(true)
 	return result, outOfTime(t.timeout)
 }
 

@@ -67,7 +67,8 @@ func ServeIfChild() {
 const begun = "compiling"
 
 func (t trial) compile(m *ir.Module) {
-	ctx, patient := context.Background(), tool{plant: t.Plant, timeout: math.MaxInt64}
+	ctx := context.Background()
+	patient, _ := newTool(t.Plant, math.MaxInt64, Unprotected) // the parent knows the plant, and keeps the time
 	switch {
 	case t.Target != "":
 		CodeGenerator{tool: patient}.Compile(ctx, []*ir.Module{m}, &oracle.Target{Name: t.Target, Flags: t.TargetFlags}, t.Limit)
@@ -81,7 +82,7 @@ func (t trial) compile(m *ir.Module) {
 // try gives an error for each module that must not be compiled in this process.
 func (t tool) try(ctx context.Context, what trial, batch []*ir.Module) []error {
 	deaths := make([]error, len(batch))
-	if t.isolation != Isolated {
+	if !t.isIsolated() {
 		return deaths
 	}
 	what.Plant = t.plant
@@ -105,7 +106,7 @@ func (o Optimizer) survivable(ctx context.Context, m *ir.Module, pipeline opt.Pi
 		passes := oracle.Passes{Pipeline: pipeline[:last+1].String(), Flags: flags}
 		return o.try(ctx, trial{Passes: passes, Traced: true, Limit: limit}, []*ir.Module{m})[0] != nil
 	}
-	if o.isolation != Isolated || !diesBy(len(pipeline)-1) {
+	if !o.isIsolated() || !diesBy(len(pipeline)-1) {
 		return pipeline
 	}
 	return pipeline[:sort.Search(len(pipeline)-1, diesBy)]

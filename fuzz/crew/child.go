@@ -30,6 +30,7 @@ func ServeIfChild() {
 	builtin.ServeIfChild()
 	workerRole.Play(func() error {
 		debug.SetMemoryLimit(mostMemory * 2 / 3) // garbage alone must never reach the bound
+		debug.SetMaxStack(mostMemory / 4)
 		ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 		defer stop()
 		if err := serve(ctx, json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout)); !errors.Is(err, io.EOF) {

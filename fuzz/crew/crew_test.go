@@ -1,9 +1,11 @@
 package crew_test
 
 import (
+	"errors"
 	"os"
 	"reflect"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -18,6 +20,7 @@ import (
 	"misfold/emu"
 	"misfold/emu/emutest"
 	"misfold/fuzz"
+	"misfold/fuzz/builtin"
 	"misfold/fuzz/crew"
 	"misfold/fuzz/oracle"
 	"misfold/fuzz/report"
@@ -46,6 +49,8 @@ func TestMain(m *testing.M) {
 	emutest.Main(m)
 }
 
+var sleepers atomic.Int32 // in this process
+
 func goWrong(how string) {
 	switch how, marker, _ := strings.Cut(how, " "); how {
 	case "overflow":
@@ -54,6 +59,9 @@ func goWrong(how string) {
 		for {
 			os.Getpid()
 		}
+	case "sleep":
+		sleepers.Add(1)
+		time.Sleep(time.Hour)
 	case "eat":
 		for held := ""; ; {
 			held += held + "."
@@ -129,6 +137,21 @@ func TestAnOverflowInTheBackEndIsAFinding(t *testing.T) {
 	s := huntIn(t, choice, fuzz.Hunt{Count: 24, First: true, Crew: crew.New(choice, 1)})
 	if len(s.Findings) != 1 || s.Findings[0].Stage != "mips32r6" || s.Findings[0].Cause != "stack overflow in crew_test.recurse" {
 		t.Errorf("%+v", s)
+	}
+}
+
+func TestWithNoCrewOnlyTheFirstHangStaysBehind(t *testing.T) {
+	t.Setenv(sabotage, "sleep")
+	m, _ := asm.Parse("", []byte("define void @f() { ret void }"))
+	optimizer, _ := builtin.NewOptimizer("", threePasses.Timeout, builtin.Unprotected)
+	for range 2 {
+		err := optimizer.Optimize(t.Context(), []*ir.Module{m}, oracle.Passes{Pipeline: "dce"}, oracle.Limit{})[0].Err
+		if fault, ok := errors.AsType[*oracle.Fault](err); !ok || fault.Kind != oracle.Hang {
+			t.Error(err)
+		}
+	}
+	if n := sleepers.Load(); n != 1 {
+		t.Errorf("%d compilations stay behind", n)
 	}
 }
 
