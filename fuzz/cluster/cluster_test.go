@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"crypto/rand"
+	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/klauspost/compress/s2"
+	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -48,6 +50,7 @@ func coordinate(t *testing.T, jobs <-chan fuzz.Job, deliveries chan<- fuzz.Deliv
 }
 
 func TestAJobComesAgainUntilItsOutcomeIsStored(t *testing.T) {
+	t.Parallel()
 	jobs, deliveries := make(chan fuzz.Job, 1), make(chan fuzz.Delivery, 1)
 	jobs <- fuzz.Job{Round: 7, Programs: 12}
 	s, log := coordinate(t, jobs, deliveries)
@@ -81,6 +84,63 @@ func TestAJobComesAgainUntilItsOutcomeIsStored(t *testing.T) {
 	if err := s.report(t.Context(), outcome); err != nil {
 		t.Error(err)
 	}
+}
+
+// reducer is in the middle of a reduction until it is interrupted.
+type reducer struct{ started func() }
+
+func (reducer) Close() {}
+func (r reducer) Run(ctx context.Context, job fuzz.Job) (fuzz.Outcome, error) {
+	r.started()
+	<-ctx.Done()
+	header := corpus.Header{Kind: "crash", Stage: "gvn", Optimizer: "builtin v1"}
+	return fuzz.Outcome{Round: job.Round, Found: []fuzz.Found{{Notice: report.Notice{Header: header}, Reduced: header.Format()}}}, nil
+}
+
+func TestAnInterruptKeepsWhatLocalWorkersFound(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	jobs, deliveries := make(chan fuzz.Job, 1), make(chan fuzz.Delivery, 1)
+	jobs <- fuzz.Job{Programs: 1}
+	c := Coordinator{Access: Access{Fleet: "test"}, Serve: "0", Dir: t.TempDir(), Log: func(line string) { t.Log(line) },
+		Local: fuzz.Team{Size: 1, Hire: func() fuzz.Runner { return reducer{interrupt} }}}
+	if err := c.Work(ctx, jobs, deliveries); err != nil || len(deliveries) != 1 || len((<-deliveries).Found) != 1 {
+		t.Errorf("the finding is lost: %v", err)
+	}
+}
+
+func TestAHuntOutlivesARestartOfItsServer(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	serve := func(port int) *server.Server {
+		s := must(server.NewServer(&server.Options{Host: "127.0.0.1", Port: port, NoSigs: true, JetStream: true, StoreDir: dir}))
+		s.Start()
+		s.ReadyForConnections(time.Minute)
+		return s
+	}
+	s := serve(server.RANDOM_PORT)
+	port, jobs, deliveries, over := s.Addr().(*net.TCPAddr).Port, make(chan fuzz.Job, 1), make(chan fuzz.Delivery, 100), make(chan error, 1)
+	c := Coordinator{Access: Access{Fleet: "test", NATS: s.ClientURL()}, Log: func(line string) { t.Log(line) },
+		Local: fuzz.Team{Size: 1, Hire: func() fuzz.Runner { return echo{corpus.Counts{Programs: 1, OK: 1}} }}}
+	go func() { over <- c.Work(t.Context(), jobs, deliveries) }()
+	for round := range 2 {
+		jobs <- fuzz.Job{Round: round, Programs: 1}
+		for finished := false; !finished; {
+			select {
+			case d := <-deliveries:
+				finished = d.Finished && d.Round == round
+			case err := <-over:
+				t.Fatal(err)
+			}
+		}
+		s.Shutdown()
+		s.WaitForShutdown()
+		s = serve(port)
+	}
+	defer s.WaitForShutdown()
+	defer s.Shutdown()
+	close(jobs)
+	must(0, <-over)
 }
 
 func TestUnsoundOutcomesAreRefused(t *testing.T) {
