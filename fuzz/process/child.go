@@ -28,7 +28,7 @@ func Start(args []string, memory uint64) (_ *Child, err error) {
 		c.Reader, err = c.cmd.StdoutPipe()
 	}
 	if err == nil {
-		err = c.cmd.Start()
+		err = startUnhurried(c.cmd)
 	}
 	if err != nil {
 		c.stop(nil)

@@ -6,14 +6,30 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 func ownGroup() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+}
+
+// startUnhurried starts a command whose timers, and its children's, may be some milliseconds late.
+// After each wait Go's scheduler would otherwise wake every 20 µs for a while, at a cost of 3% of a hunt.
+func startUnhurried(cmd *exec.Cmd) error {
+	const slack, usual = 5 * time.Millisecond, 0
+	runtime.LockOSThread() // the child inherits the slack of the thread that starts it
+	defer runtime.UnlockOSThread()
+	_ = unix.Prctl(unix.PR_SET_TIMERSLACK, uintptr(slack), 0, 0, 0) // only speed is at stake
+	err := cmd.Start()
+	_ = unix.Prctl(unix.PR_SET_TIMERSLACK, usual, 0, 0, 0)
+	return err
 }
 
 // Self is the path of this very build, even after a new one has taken its place on disk.

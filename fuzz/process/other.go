@@ -4,11 +4,14 @@ package process
 
 import (
 	"os"
+	"os/exec"
 	"syscall"
 	"time"
 )
 
 func ownGroup() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
+
+func startUnhurried(cmd *exec.Cmd) error { return cmd.Start() }
 
 // Self is the path of this executable.
 func Self() string {
