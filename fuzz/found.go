@@ -8,8 +8,10 @@ import (
 
 	"misfold/corpus"
 	"misfold/fuzz/oracle"
+	"misfold/fuzz/process"
 	"misfold/fuzz/report"
 	"misfold/fuzz/shrink"
+	"misfold/fuzz/subject"
 	"misfold/fuzz/triage"
 )
 
@@ -20,7 +22,12 @@ const reduceFor = 10 * time.Second
 // A failure that does not happen again gives none, and leaves the result inconclusive.
 func examine(ctx context.Context, t triage.Triage, result *oracle.Result) (*triage.Finding, error) {
 	finding, err := t.Examine(ctx, result.Failure, func(ctx context.Context, f *oracle.Failure) (*oracle.Failure, error) {
-		ctx, cancel := context.WithTimeout(ctx, reduceFor)
+		// Half-reduced programs make one fault look like several, so LLVM's time on a busy machine is CPU time.
+		limit := process.WithPatience
+		if subject.IsAllBuiltin(f.Plan) {
+			limit = context.WithTimeout // its time may go to an emulator, which is not counted
+		}
+		ctx, cancel := limit(ctx, reduceFor)
 		defer cancel()
 		return shrink.Failure(ctx, f, shrink.Options{Oracles: []*oracle.Oracle{t.Oracle}})
 	})

@@ -1,6 +1,8 @@
 package process
 
 import (
+	"context"
+	"errors"
 	"os"
 	"strconv"
 	"strings"
@@ -53,4 +55,12 @@ func TestNoChildIsLeft(t *testing.T) {
 		time.Sleep(10 * time.Millisecond)
 	}
 	t.Error("the child lives on")
+}
+
+func TestPatienceIsNotUsedUpByWaiting(t *testing.T) {
+	idle, stop := WithPatience(t.Context(), 50*time.Millisecond)
+	defer stop()
+	if <-idle.Done(); !errors.Is(idle.Err(), context.DeadlineExceeded) {
+		t.Errorf("an idle process ran out of patience: %v", idle.Err())
+	}
 }

@@ -19,6 +19,9 @@ func changeCause(f *oracle.Failure) string {
 		}
 		return "undef becomes poison in memory"
 	}
+	if strings.Contains(f.Plan.Passes.Pipeline, "-vectorize") {
+		return "vectorising " + describe(lumped(computing(source)), annotations(source))
+	}
 	before, after := operations(source), operations(f.Optimized.Module)
 	gone, come, needs := set{}, set{}, annotations(source)
 	for family, n := range before {
@@ -32,7 +35,7 @@ func changeCause(f *oracle.Failure) string {
 		}
 	}
 	if len(gone)+len(come) == 0 {
-		return "a change within " + codeWith(source, needs)
+		return "a change within " + describe(computing(source), needs)
 	}
 	for v := range instructions(source) {
 		if v.Intrinsic() != ir.NotIntrinsic && !gone[familyOf(v)] {
@@ -46,20 +49,37 @@ func changeCause(f *oracle.Failure) string {
 func codeCause(m *ir.Module) string {
 	needs := annotations(m)
 	needs.add(kindsOfType(m).sorted()...)
-	return codeWith(m, needs)
+	return describe(computing(m), needs)
 }
 
-func codeWith(m *ir.Module, needs set) string {
-	computing := set{}
+// computing is the families of operations in a module, less those that only carry values.
+func computing(m *ir.Module) set {
+	families := set{}
 	for family := range operations(m) {
 		if !onlyCarries(family) {
-			computing.add(family)
+			families.add(family)
 		}
 	}
-	if len(computing) == 0 {
+	return families
+}
+
+// lumped is coarser, for vectorisers, which treat most integer operations alike, and build vectors of any of them.
+func lumped(families set) set {
+	delete(families, "lane access")
+	for _, name := range []string{"add", "sub", "mul", "and", "or", "xor", "shl", "lshr", "ashr"} {
+		if families[name] {
+			delete(families, name)
+			families.add("integer arithmetic")
+		}
+	}
+	return families
+}
+
+func describe(families, needs set) string {
+	if len(families) == 0 {
 		return "code that only moves values" + given(needs)
 	}
-	return "code with " + list(computing) + given(needs)
+	return "code with " + list(families) + given(needs)
 }
 
 func list(s set) string { return strings.Join(s.sorted(), ", ") }
