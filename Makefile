@@ -1,4 +1,4 @@
-.PHONY: hunt test build setup lint fuzz bench dist
+.PHONY: hunt test build setup lint fuzz score bench dist
 
 # Installs what is missing, builds, and hunts for 30 seconds.
 hunt: build
@@ -36,3 +36,8 @@ fuzz: setup
 		[ $$? = 124 ] || exit 1; \
 	done
 	! find bin/fuzz -path '*/crashers/*.output' | grep .
+
+# Measures the generator: when a hunt has fired every rewrite, and how many wrong mutants of the rules it catches.
+SEED ?= 1
+score: setup
+	go test ./fuzz -v -timeout 1h -run Score -score-programs 32000 -score-seed $(SEED)

@@ -2,6 +2,7 @@ package fuzz_test
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"maps"
 	"slices"
@@ -11,6 +12,8 @@ import (
 	"misfold/compiler/door"
 	"misfold/compiler/opt"
 	"misfold/compiler/opt/rules"
+	"misfold/emu"
+	"misfold/emu/emutest"
 	"misfold/fuzz"
 	"misfold/fuzz/builtin"
 	"misfold/fuzz/oracle"
@@ -20,12 +23,74 @@ import (
 )
 
 var (
-	scorePrograms = flag.Int("score-programs", 0, "the length of the hunt that gives the mutation score; 0 skips it")
-	scoreSeed     = flag.Uint64("score-seed", 1, "the seed of that hunt")
+	scorePrograms = flag.Int("score-programs", 0, "the length of the hunts that measure the generator; 0 is for quick tests")
+	scoreSeed     = flag.Uint64("score-seed", 1, "their seed")
 )
 
-// scorer is the one worker of a hunt on the sound compiler. It checks a program again with each wrong mutant
-// that would apply to it, so one hunt stands for a hunt on each mutant, and knows of none of them.
+// watched is the one worker of a hunt, with a function that sees each round.
+type watched struct {
+	subject *subject.Subject
+	onRound func(fuzz.Job, fuzz.Outcome) error
+}
+
+func (w watched) Work(ctx context.Context, jobs <-chan fuzz.Job, deliveries chan<- fuzz.Delivery) error {
+	worker := fuzz.NewWorker(w.subject)
+	defer worker.Close()
+	for job := range jobs {
+		outcome, err := worker.Run(ctx, job)
+		if err == nil {
+			err = w.onRound(job, outcome)
+		}
+		if err != nil {
+			return err
+		}
+		deliveries <- fuzz.Delivery{Outcome: outcome}
+	}
+	return nil
+}
+
+var errSeenEnough = errors.New("the hunt need not go on")
+
+func watchHunt(t *testing.T, o fuzz.Options, programs int, onRound func(fuzz.Job, fuzz.Outcome) error) {
+	h := fuzz.Hunt{Options: o, Seed: scoreSeed, Shards: 1, Count: programs, Crew: watched{o.Subject, onRound}, OnProgress: func(report.Summary) {}}
+	if summary, err := h.Run(t.Context()); err != nil && !errors.Is(err, errSeenEnough) || summary.Counts.Failed > 0 {
+		t.Fatalf("the sound compiler fails on %d programs: %v", summary.Counts.Failed, err)
+	}
+}
+
+func TestScoreOfRewritesFired(t *testing.T) {
+	emutest.NeedExecutor(t, emu.Unicorn, emu.Machines()[0])
+	idle := map[string]bool{}
+	for _, stage := range builtin.Stages() {
+		for _, rewrite := range stage.Rewrites {
+			idle[rewrite.String()] = true
+		}
+	}
+	all, programs, length, mayIdle := len(idle), 0, *scorePrograms, 0
+	if length == 0 {
+		length, mayIdle = 2000, all/10
+	}
+	watchHunt(t, options(t, subject.Choice{}, 1), length, func(job fuzz.Job, outcome fuzz.Outcome) error {
+		programs += job.Programs
+		for _, name := range slices.Sorted(maps.Keys(outcome.Counts.Coverage)) {
+			if idle[name] {
+				if delete(idle, name); len(idle) < 5 {
+					t.Logf("%s, number %d of %d, fires after %d programs", name, all-len(idle), all, programs)
+				}
+			}
+		}
+		if len(idle) <= mayIdle {
+			return errSeenEnough
+		}
+		return nil
+	})
+	if t.Logf("%d of %d rewrites fire in %d programs", all-len(idle), all, programs); len(idle) > mayIdle {
+		t.Errorf("these do not: %v", slices.Sorted(maps.Keys(idle)))
+	}
+}
+
+// scorer follows a hunt on the sound compiler. It checks a program again with each wrong mutant that would
+// apply to it, so one hunt stands for a hunt on each mutant, and knows of none of them.
 type scorer struct {
 	subject  *subject.Subject
 	oracle   oracle.Oracle
@@ -35,27 +100,15 @@ type scorer struct {
 	caughtAt []int // after how many programs
 }
 
-func (s *scorer) Work(ctx context.Context, jobs <-chan fuzz.Job, deliveries chan<- fuzz.Delivery) error {
-	worker := fuzz.NewWorker(s.subject)
-	defer worker.Close()
-	for job := range jobs {
-		outcome, err := worker.Run(ctx, job)
-		if err != nil {
-			return err
-		}
-		deliveries <- fuzz.Delivery{Outcome: outcome}
-		plans, programs, err := job.Contents(ctx, s.subject)
-		for _, program := range programs {
-			s.programs++
-			for i := 0; i < len(plans) && err == nil; i++ {
-				err = s.recheck(ctx, plans[i].OptimizerOnly(), program)
-			}
-		}
-		if err != nil {
-			return err
+func (s *scorer) follow(ctx context.Context, job fuzz.Job) error {
+	plans, programs, err := job.Contents(ctx, s.subject)
+	for _, program := range programs {
+		s.programs++
+		for i := 0; i < len(plans) && err == nil; i++ {
+			err = s.recheck(ctx, plans[i].OptimizerOnly(), program)
 		}
 	}
-	return nil
+	return err
 }
 
 func (s *scorer) recheck(ctx context.Context, plan oracle.Plan, program oracle.Program) error {
@@ -89,12 +142,12 @@ func (s *scorer) recheck(ctx context.Context, plan oracle.Plan, program oracle.P
 	return nil
 }
 
-func TestMutationScore(t *testing.T) {
+func TestScoreOfMutantsCaught(t *testing.T) {
 	if *scorePrograms == 0 {
-		t.Skip("`make mutants` runs this")
+		t.Skip("`make score` runs this")
 	}
-	h := fuzz.Hunt{Options: options(t, subject.Choice{Targets: subject.NoTargets}, 1), Seed: scoreSeed, Shards: 1, Count: *scorePrograms, OnProgress: func(report.Summary) {}}
-	s, harms := &scorer{subject: h.Subject, tries: map[string]int{}, free: map[string]*rules.Rule{}}, map[ruletest.Harm]int{}
+	o := options(t, subject.Choice{Targets: subject.NoTargets}, 1)
+	s, harms := &scorer{subject: o.Subject, tries: map[string]int{}, free: map[string]*rules.Rule{}}, map[ruletest.Harm]int{}
 	for _, r := range rules.All() {
 		for _, mutant := range r.Mutants() {
 			harm := ruletest.Judge(mutant)
@@ -103,10 +156,7 @@ func TestMutationScore(t *testing.T) {
 			}
 		}
 	}
-	h.Crew = s
-	if summary, err := h.Run(t.Context()); err != nil || summary.Counts.Failed > 0 {
-		t.Fatalf("the sound compiler fails on %d programs: %v", summary.Counts.Failed, err)
-	}
+	watchHunt(t, o, *scorePrograms, func(job fuzz.Job, _ fuzz.Outcome) error { return s.follow(t.Context(), job) })
 	for _, name := range slices.Sorted(maps.Keys(s.free)) {
 		t.Logf("missed %s, in %d tries: %s", name, s.tries[name], s.free[name].Text)
 	}

@@ -87,9 +87,9 @@ func everyRelocation(m *emu.Machine) *object.File {
 }
 
 func FuzzOptimiser(f *testing.F) {
-	seeds := [][]byte{make([]byte, 4096)}
+	seeds := [][]byte{nil}
 	for seed := range uint64(8) {
-		source, choices := gen.Seeded(seed), make([]byte, 512)
+		source, choices := gen.Seeded(seed), make([]byte, 32) // short, because go-fuzz first tries many changes to each byte
 		for i := range choices {
 			choices[i] = byte(source.Bits(8))
 		}

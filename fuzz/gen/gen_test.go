@@ -80,6 +80,14 @@ func TestSeedDecidesAll(t *testing.T) {
 	}
 }
 
+func TestEvenDullChoicesMakeAProgram(t *testing.T) {
+	for _, b := range []byte{0, 1, 0xff} {
+		if err := verify.Module(Generate(FromBytes(bytes.Repeat([]byte{b}, 4096)), Config{}).Module); err != nil {
+			t.Errorf("all %d: %v", b, err)
+		}
+	}
+}
+
 func TestOldVersionsCanSayEverything(t *testing.T) {
 	for seed := range uint64(600) {
 		major := asm.Oldest + int(seed)%(asm.Newest-asm.Oldest)
@@ -98,6 +106,8 @@ func TestFeaturesCanBeForced(t *testing.T) {
 		{Vectors, "shufflevector"}, {Switches, "switch"}, {ByVal, "byval"}, {Varargs, "...) {"}, {Assumes, "llvm.assume"},
 		{Atomics, "atomicrmw"}, {Atomics, "cmpxchg"}, {Lifetimes, "llvm.lifetime"}, {Strings, "@memchr"}, {Exceptions, "landingpad"},
 		{TargetIntrinsics, "altivec"}, {Conventions, "fastcc"}, {Indirection, "indirectbr"},
+		{Conventions, "musttail"}, {MaskedAccesses, "masked.gather"}, {MaskedAccesses, "masked.store"}, {BrainFloats, "bfloat"},
+		{MathCalls, "@fmod"}, {AliasTags, "!tbaa"}, {Lifetimes, "stacksave"}, {Varargs, "va_arg"},
 	}
 	for _, sign := range signs {
 		occurs := func(config Config) bool {
@@ -108,13 +118,43 @@ func TestFeaturesCanBeForced(t *testing.T) {
 			}
 			return false
 		}
-		config := Config{With: Helpers | Memory | Branches | Switches | sign.feature}
+		config := Config{With: Helpers | Memory | Branches | Switches | Floats | Halves | sign.feature}
 		if !occurs(config) {
 			t.Errorf("no %q with %v", sign.text, sign.feature)
 		}
 		if config.Without = sign.feature; sign.feature != Vectors && occurs(config) {
 			t.Errorf("%q without %v", sign.text, sign.feature)
 		}
+	}
+}
+
+func TestRecursionGoesDeep(t *testing.T) {
+	deepest := 0
+	for seed := range uint64(30) {
+		p := Generate(Seeded(seed), Config{With: Recursion, Without: Helpers})
+		for _, input := range p.Inputs {
+			interp.Load(p.Module).Run(p.Entry, input, interp.Options{Hook: func(step interp.Step) { deepest = max(deepest, step.Depth) }})
+		}
+	}
+	if deepest < 4 {
+		t.Errorf("calls go %d deep", deepest)
+	}
+}
+
+func TestTuningFindsTheOneValueThatMatters(t *testing.T) {
+	const count = 100
+	hits := 0
+	for seed := range uint64(count) {
+		g := newGenerator(dice.Dice{Source: Seeded(seed)}, Config{Without: ^Features(0)})
+		g.start()
+		sum := g.binary(ir.OpAdd, g.newParam(ir.I64), ir.ConstInt(ir.I64, 987654321))
+		equal := g.cmp(ir.EQ, sum, ir.ConstInt(ir.I64, 1234567))
+		if g.tune([]*ir.Value{sum, equal}); g.holds(equal) != 0 {
+			hits++
+		}
+	}
+	if hits < count/2 {
+		t.Errorf("the compare holds in %d of %d programs", hits, count)
 	}
 }
 

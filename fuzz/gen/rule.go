@@ -110,6 +110,9 @@ func (g *generator) limitShifts(draft *ir.Block, operands []*ir.Value) {
 			continue
 		}
 		amount := shift.Args[1]
+		if amount.Op == ir.OpParam && g.canTune() && g.Percent(60) {
+			continue // tuning will mostly bring it into range
+		}
 		limited := g.limit(amount, uint64(width(amount)))
 		for v := range draft.All() {
 			for i, arg := range v.Args {

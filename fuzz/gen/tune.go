@@ -43,7 +43,7 @@ const (
 // tune takes the instructions of a trigger, which need not have been executed yet, and leaves them executed.
 func (g *generator) tune(trigger []*ir.Value) {
 	const tries = 6 // for each thread
-	if g.repeats() || !g.isEntry() || slices.ContainsFunc(trigger, func(v *ir.Value) bool { return !isComputation(v) }) {
+	if !g.canTune() || slices.ContainsFunc(trigger, func(v *ir.Value) bool { return !isComputation(v) }) {
 		return
 	}
 	tu := tuner{generator: g, trigger: trigger, params: ownParams(trigger)}
@@ -76,6 +76,8 @@ func (g *generator) tune(trigger []*ir.Value) {
 	}
 	tu.refresh()
 }
+
+func (g *generator) canTune() bool { return g.isEntry() && !g.repeats() }
 
 func isComputation(v *ir.Value) bool {
 	if v.Op == ir.OpCall {
@@ -215,6 +217,8 @@ func (tu *tuner) propose(t *ir.Type, old uint64) uint64 {
 		return tu.lane(operand).Bits ^ uint64(tu.Below(2))<<(t.Bits-1) + nudge
 	case t.IsFloat():
 		return tu.FloatBits(t)
+	case roll < 4 && v.Op.IsShift() && !v.Args[1].IsConst():
+		return uint64(tu.Below(t.Bits))
 	case roll < 4 && isNarrow(v) && isNarrow(v.Args[len(v.Args)-1]):
 		sign := uint64(1) << (width(v) - 1)
 		have, want := tu.lane(v).Bits, dice.Pick(tu.Dice, 0, sign, sign, sign-1, math.MaxUint64)

@@ -1,5 +1,5 @@
 // Package ruletest tests one peephole rule on instances of its left side, exhaustively where they are narrow.
-// It owes nothing to the generator, so it can say which mutants a hunt ought to catch.
+// It needs no hunt, so it can say which mutants a hunt ought to catch.
 package ruletest
 
 import (

@@ -152,10 +152,10 @@ func (in *instance) chooseInteger(width int) apint.Int {
 		n = apint.HighBits(width, position)
 	case 4:
 		n = apint.Signed(width, int64(in.Pick(512)-256))
-	case 5:
+	case 5, 6:
 		if other := in.someConstant(); other >= 0 && in.values[other].Type.Scalar().Bits == width {
 			n, _ = apint.Of(in.values[other])
-			n = [...]apint.Int{n, n.Neg(), n.Add(n), in.nudged(n)}[in.Pick(4)]
+			n = [...]apint.Int{n, n.Neg(), n.Add(n), n.AShr(n.TrailingZeros() % width), in.nudged(n)}[in.Pick(5)]
 		}
 	}
 	return n
