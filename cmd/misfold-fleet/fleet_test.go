@@ -115,7 +115,7 @@ const planted = "hunt --seed 1 --targets none --passes instcombine --plant fcmp-
 
 func TestAFleetLosesAWorkerAndItsCoordinatorAndNothingElse(t *testing.T) {
 	t.Parallel()
-	const programs = 1440 // enough that later rounds mutate what other workers kept
+	const programs = 1920 // enough that later rounds mutate what other workers kept
 	alone, together := t.TempDir(), t.TempDir()
 	hunt := func(dir string, count int, flags string) program {
 		return start(t, fmt.Sprintf("%s --count %d --out %s %s", planted, count, dir, flags))
