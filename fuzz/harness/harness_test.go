@@ -182,6 +182,7 @@ define i32 @f(ptr noundef align 4 dereferenceable(4) %%p) {
 		"beside buffer": {zero, "%q = getelementptr i8, ptr %p, i32 -40\n store i8 2, ptr %q" + zero},
 		"argument":      {"call void @observe(i32 1)" + zero, "call void @observe(i32 2)" + zero},
 		"lost call":     {"call void @observe(i32 1)" + zero, zero},
+		"stored bit":    {"store i1 true, ptr @g" + zero, "store i1 false, ptr @g" + zero},
 		"added call":    {zero, "call void @observe(i32 1)" + zero},
 		"late store":    {"store i32 1, ptr @g\n call void @observe(i32 1)" + zero, "call void @observe(i32 1)\n store i32 1, ptr @g" + zero},
 		"local":         {"store i32 1, ptr %local\n call void @look(ptr %local)" + zero, "store i32 2, ptr %local\n call void @look(ptr %local)" + zero},
