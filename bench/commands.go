@@ -57,6 +57,7 @@ func (b *bench) tasks() []task {
 		{"`reduce`, no script", b.buried, growing, "misfold reduce -j 1 --targets none $IN -o out.ll --plant " + plant, ""},
 		{"`check`", b.generated(500), growing, "misfold check -j 1 $IN", ""},
 		{"`compare`", after(b.generated(100), "misfold opt -O2 $IN -o optimised.ll"), growing, "misfold compare $IN optimised.ll", ""},
+		{"`gate`", b.change, growing, "env -C checkout misfold gate --base HEAD --no-build --no-annotations --summary= -j 1 --out ../misfold-out --count $IN", ""},
 		{"`report`", b.campaign, growing, "misfold report $IN", ""},
 	}...)
 }

@@ -45,10 +45,16 @@ func (b *bench) timeHunts() (err error) {
 	}{
 		{"-j 1", 500}, {"-j 1", 5000}, {"-j 2", 5000},
 		{"-j 1 --targets none", 1000}, {"-j 1 --targets none", 10_000},
-		{fmt.Sprintf("-j 1 --opt 'opt%s -O2' --llc llc%[1]s", b.llvm), 1000},
 	} {
 		add("`"+hunt.flags+"`", func() (yield, error) { return b.hunt(hunt.flags, hunt.count) })
 	}
+	inLLVM := fmt.Sprintf("-j 1 --opt 'opt%s -O2' --llc llc%[1]s", b.llvm)
+	add("`"+inLLVM+"`", func() (yield, error) {
+		if err := do("opt%s --version && llc%[1]s --version", b.llvm); err != nil {
+			return yield{}, err
+		}
+		return b.hunt(inLLVM, 500)
+	})
 	return err
 }
 

@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
+
 	"misfold/compiler/asm"
 	"misfold/compiler/ir"
 	"misfold/corpus"
@@ -19,7 +21,7 @@ import (
 //go:embed programs
 var sources embed.FS
 
-// An input is a file or a folder, with words for its kind and size.
+// An input is what stands for $IN, mostly a file, with words for its kind and size.
 type input struct{ path, label string }
 
 // A maker makes an input at scale 1 or 10.
@@ -180,6 +182,13 @@ func (b *bench) buried(scale int) (input, error) {
 	}
 	link(m, trigger)
 	return written("buried.ll", "Csmith and a trigger", m)
+}
+
+// change makes a checkout of misfold in which one pass differs from HEAD. Its input is the number of programs to hunt for.
+func (b *bench) change(scale int) (input, error) {
+	programs := fmt.Sprint(400 * scale)
+	return input{programs, "a change to gvn, " + programs + " programs"}, errors.Join(os.RemoveAll("checkout"),
+		do("git clone -q --shared %s checkout && sed -i '$a var _ = 0' checkout/compiler/opt/scalar/gvn.go", shellquote.Join(b.source)))
 }
 
 // campaign is a folder with copies of one finding.

@@ -8,15 +8,18 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"regexp"
 	"runtime"
 	"strings"
+	"syscall"
 )
 
 // bench is one run. It works in a scratch folder, with the misfold under test first on PATH.
 type bench struct {
 	only   *regexp.Regexp
+	source string // the checkout of misfold that it starts in
 	keep   bool
 	seed   int
 	llvm   string // the suffix of its tools' names
@@ -47,6 +50,9 @@ func (b *bench) run(bin, only string) (err error) {
 	if bin, err = filepath.Abs(bin); err != nil {
 		return err
 	}
+	if b.source, err = os.Getwd(); err != nil {
+		return err
+	}
 	scratch, err := os.MkdirTemp("", "misfold-bench-")
 	if err != nil {
 		return err
@@ -55,6 +61,7 @@ func (b *bench) run(bin, only string) (err error) {
 		fmt.Fprintln(os.Stderr, "The inputs stay in", scratch)
 	} else {
 		defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
+		removeOnInterrupt(scratch)
 	}
 	path := bin + string(filepath.ListSeparator) + os.Getenv("PATH")
 	if err := errors.Join(os.Chdir(scratch), os.CopyFS(".", sources), os.Setenv("PATH", path)); err != nil {
@@ -62,6 +69,16 @@ func (b *bench) run(bin, only string) (err error) {
 	}
 	fmt.Printf("Seed %d, LLVM %s, %d cores of %s.\n", b.seed, b.llvm[1:], runtime.NumCPU(), processor())
 	return errors.Join(b.timeCommands(), b.timeHunts())
+}
+
+func removeOnInterrupt(dir string) {
+	interrupts := make(chan os.Signal, 1)
+	signal.Notify(interrupts, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		<-interrupts
+		_ = os.RemoveAll(dir)
+		os.Exit(1)
+	}()
 }
 
 func processor() string {

@@ -101,7 +101,7 @@ func execute(lines string, limit time.Duration) (output []byte, total usage, err
 			return nil, total, missingError(words[0])
 		case ctx.Err() != nil:
 			return nil, total, fmt.Errorf("%s: %w", line, ctx.Err())
-		case err != nil && !isVerdict(words[0], command.ProcessState.ExitCode()):
+		case err != nil && !isVerdict(words, command.ProcessState.ExitCode()):
 			return nil, total, fmt.Errorf("%s: %w\n%.2000s", line, err, stderr.Bytes())
 		}
 		state := command.ProcessState
@@ -111,7 +111,9 @@ func execute(lines string, limit time.Duration) (output []byte, total usage, err
 }
 
 // isVerdict reports whether an exit status only says that something was found.
-func isVerdict(program string, status int) bool { return program == "misfold" && status == 1 }
+func isVerdict(words []string, status int) bool {
+	return slices.Contains(words, "misfold") && status == 1
+}
 
 // do runs command lines for the files that they write.
 func do(format string, args ...any) error {

@@ -49,6 +49,8 @@ func misfoldParser(args []string) *kong.Kong {
 	known := commands()
 	if i := slices.IndexFunc(known, func(c command) bool { return len(args) > 0 && c.name == args[0] }); i >= 0 {
 		known = known[i : i+1]
+	} else if slices.Equal(args, []string{"--version"}) {
+		known = nil
 	}
 	options := []kong.Option{kong.Name("misfold"), kong.Description("Hunts miscompiles, in its own compiler or in any opt and llc.")}
 	for _, c := range known {
