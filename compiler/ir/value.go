@@ -77,17 +77,19 @@ func (v *Value) addUser(user *Value) {
 
 func (v *Value) dropUser(user *Value) {
 	// Look from both ends: code is usually rewritten front to back, or back to front.
+	const many = 16
 	last := len(v.Users) - 1
 	for i, j := 0, last; i <= j; i, j = i+1, j-1 {
-		switch user {
-		case v.Users[i]:
-			v.Users[i] = v.Users[last]
-		case v.Users[j]:
-			v.Users[j] = v.Users[last]
+		switch {
+		case user == v.Users[i] && last >= many: // the last one must not come to the front, where each search would pass it
+			v.Users[i], v.Users = v.Users[0], v.Users[1:]
+		case user == v.Users[i]:
+			v.Users[i], v.Users = v.Users[last], v.Users[:last]
+		case user == v.Users[j]:
+			v.Users[j], v.Users = v.Users[last], v.Users[:last]
 		default:
 			continue
 		}
-		v.Users = v.Users[:last]
 		return
 	}
 }
