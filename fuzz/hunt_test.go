@@ -51,7 +51,11 @@ func BenchmarkHunt(b *testing.B) {
 		"instcombine": {Opt: "opt-22 -passes=instcombine"},
 		"opt+llc":     {Opt: "opt-22 -O2", LLC: "llc-22"},
 	} {
-		b.Run(name, func(b *testing.B) { hunt(b, choice, fuzz.Hunt{Count: b.N}) })
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			choice.Isolation = builtin.Expendable // as in a worker process
+			hunt(b, choice, fuzz.Hunt{Count: b.N})
+		})
 	}
 }
 

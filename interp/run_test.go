@@ -172,6 +172,24 @@ func TestLongerRunsAllocateNoMore(t *testing.T) {
 	}
 }
 
+func TestReleasedStorageComesBackBlank(t *testing.T) {
+	for start := range 4 {
+		m := parse(t, fmt.Sprintf(`@zero = global i8 0  @given = global i8 %d
+			define i8 @f() {
+				%%slot = alloca i8  %%a = load i8, ptr @zero  %%b = load i8, ptr @given  %%r = add i8 %%a, %%b
+				store i8 7, ptr @zero  store i8 9, ptr @given  store i8 9, ptr %%slot  ret i8 %%r }`, start))
+		program := interp.Load(m)
+		for range 3 {
+			outcome := program.Run(m.Func("f"), interp.Input{}, interp.Options{})
+			if got, want := outcome.Format(outcome.Result), fmt.Sprint("i8 ", start); got != want || len(outcome.Memory) != 2 {
+				t.Errorf("got %s and %d regions, want %s and 2", got, len(outcome.Memory), want)
+			}
+			outcome.Release()
+		}
+		program.Release()
+	}
+}
+
 func BenchmarkLoop(b *testing.B) {
 	run, steps := loopRunner(b), int64(0)
 	for b.Loop() {

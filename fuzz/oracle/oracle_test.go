@@ -80,6 +80,34 @@ func TestCheckingEachPassSeesWhatALaterPassHides(t *testing.T) {
 	}
 }
 
+// Each result differs between two of the hosts, so runs that were wrongly shared would accuse the optimiser.
+func TestPlansShareRunsOnlyWhereTheSourceMeansTheSame(t *testing.T) {
+	m := parse(t, `define i8 @by_layout() {
+		%slot = alloca i16, align 2
+		store i16 258, ptr %slot, align 2
+		%r = load i8, ptr %slot, align 2
+		ret i8 %r
+	}
+	define i32 @by_triple(...) {
+		%unused = add i8 1, 1
+		%list = alloca [32 x i8], align 8
+		call void @llvm.va_start(ptr %list)
+		%r = load i32, ptr %list, align 8
+		ret i32 %r
+	}`)
+	optimizer, _ := builtin.NewOptimizer("", time.Minute, builtin.Unprotected)
+	var plans []oracle.Plan
+	for _, host := range targets.All() {
+		plans = append(plans, oracle.Plan{Optimizer: optimizer, Passes: oracle.Passes{Pipeline: "gvn"}, Budget: 4,
+			Host: &oracle.Target{Triple: host.Triple, Layout: host.Layout}})
+	}
+	programs := []oracle.Program{oracle.ProgramOf(m.Func("by_layout")), oracle.ProgramOf(m.Func("by_triple"))}
+	results, _, err := new(oracle.Oracle).CheckUnder(t.Context(), plans, programs)
+	if err != nil || results[0].Verdict != oracle.OK || results[1].Verdict != oracle.OK {
+		t.Errorf("%v: %+v", err, results)
+	}
+}
+
 func TestLayoutsAgreeOnDeeplySharedTypes(t *testing.T) {
 	nested := ir.I8
 	for range 40 {
