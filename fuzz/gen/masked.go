@@ -14,11 +14,11 @@ func (g *generator) maskedAccess() {
 	if o.typ.Kind != ir.ArrayKind || o.typ.Len < 2 || o.typ.Len > 64 {
 		o = g.newVariable(ir.Array(2*lanes, g.storableType()), false)
 	}
-	t := ir.Vector(lanes, o.typ.Elem)
-	if t.Elem.Bits > 64 {
+	if lane := o.typ.Elem; lane.Bits > 64 || lane.IsVector() || lane.IsAggregate() {
 		g.load()
 		return
 	}
+	t := ir.Vector(lanes, o.typ.Elem)
 	var address, mask *ir.Value
 	reader, writer := ir.MaskedLoad, ir.MaskedStore
 	if g.Flip() {
