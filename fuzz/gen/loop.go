@@ -17,7 +17,7 @@ type loop struct {
 type carried struct {
 	initial *ir.Value
 	step    *ir.Value                 // nil unless it is a counter
-	next    func(*ir.Value) *ir.Value // if not nil, takes the place of the first counter's step
+	next    func(*ir.Value) *ir.Value // if not nil, takes the place of a step
 	phi     *ir.Value                 // in the header
 	current *ir.Value
 }
@@ -122,6 +122,9 @@ func (g *generator) chooseCarried(c count) []carried {
 		}
 		all = append(all, twin)
 	}
+	if g.sometimes(Twins|Lies, 25) {
+		all = append(all, g.wrappingTwins()...)
+	}
 	for range g.Weighted(1, 4, 2, 1) {
 		initial := g.number()
 		if g.Percent(30) {
@@ -130,6 +133,29 @@ func (g *generator) chooseCarried(c count) []carried {
 		all = append(all, carried{initial: initial})
 	}
 	return all
+}
+
+// wrappingTwins are two counters that soon wrap. One says that it does not, and the other is observed.
+func (g *generator) wrappingTwins() []carried {
+	t, flag := g.machineInt(), dice.Pick(g.Dice, ir.NSW, ir.NUW)
+	last := lowBits(t.Bits)
+	if flag == ir.NSW {
+		last >>= 1
+	}
+	initial, step := ir.ConstBits(t, last-uint64(g.Below(3))), ir.ConstInt(t, int64(g.Between(1, 3)))
+	lying := carried{initial: initial, next: func(x *ir.Value) *ir.Value {
+		next := g.b.Binary(ir.OpAdd, x, step).With(flag)
+		if g.fn.fact(next).lie = true; g.Flip() {
+			g.observe(g.b, g.b.Freeze(x))
+		}
+		return g.commit(next)
+	}}
+	honest := carried{initial: initial, next: func(x *ir.Value) *ir.Value {
+		next := g.commit(g.b.Binary(ir.OpAdd, x, step))
+		g.observe(g.b, next)
+		return next
+	}}
+	return dice.Pick(g.Dice, []carried{lying, honest}, []carried{honest, lying})
 }
 
 // carry gives each variable of a loop a phi where edges have just met.

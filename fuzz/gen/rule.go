@@ -55,11 +55,15 @@ func (g *generator) rule() {
 	trigger := slices.AppendSeq(slices.Clone(g.fn.history[start:]), draft.All())
 	g.tune(trigger)
 	divides := slices.ContainsFunc(trigger, func(v *ir.Value) bool { return v.Op.IsDivision() })
-	if divides && !g.repeats() && g.Percent(30) {
+	if divides && !g.repeats() && (g.Percent(20) || slices.ContainsFunc(trigger, dividesByNothing)) {
 		g.unreached(func() { g.adopt(draft) }) // there it is not mended
 	} else {
 		g.adopt(draft)
 	}
+}
+
+func dividesByNothing(v *ir.Value) bool {
+	return v.Op.IsDivision() && (v.Args[1].IsZero() || v.Args[1].IsUndefOrPoison())
 }
 
 func (g *generator) pickRule(nearMiss bool) *rules.Rule {
