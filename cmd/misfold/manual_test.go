@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"os/exec"
@@ -20,16 +21,11 @@ var (
 
 // TestManual runs the commands that the README and each page show.
 func TestManual(t *testing.T) {
-	pages, _ := filepath.Glob("../../docs/*.md")
 	shown := 0
-	for _, page := range append(pages, "../../README.md") {
-		text, err := os.ReadFile(page)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if example.Match(text) {
+	for page, text := range pages(t) {
+		if example.MatchString(text) {
 			shown++
-			t.Run(filepath.Base(page), func(t *testing.T) { runExamples(t, string(text)) })
+			t.Run(filepath.Base(page), func(t *testing.T) { runExamples(t, text) })
 		}
 	}
 	if shown == 0 {
@@ -103,4 +99,32 @@ func missingTool(line string) string {
 		}
 	}
 	return ""
+}
+
+// TestLinks follows each link from one page to a file or a heading of the project.
+func TestLinks(t *testing.T) {
+	link := regexp.MustCompile(`\]\(([^():#]*)(?:#([^()]+))?\)`)
+	for page, text := range pages(t) {
+		for _, match := range link.FindAllStringSubmatch(text, -1) {
+			target, err := os.ReadFile(filepath.Join(filepath.Dir(page), cmp.Or(match[1], filepath.Base(page))))
+			heading := regexp.MustCompile(`(?mi)^#+ \W*` + strings.ReplaceAll(match[2], "-", `\W*`) + `\W*$`)
+			if err != nil || match[2] != "" && !heading.Match(target) {
+				t.Errorf("%s: %s leads nowhere", page, match[0])
+			}
+		}
+	}
+}
+
+// pages gives the text of the README and the docs, by path.
+func pages(t *testing.T) map[string]string {
+	paths, _ := filepath.Glob("../../docs/*.md")
+	texts := map[string]string{}
+	for _, path := range append(paths, "../../README.md") {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		texts[path] = string(text)
+	}
+	return texts
 }
