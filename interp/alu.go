@@ -106,7 +106,7 @@ func (v Value) lane(i int) Value {
 	if v.Type.Kind != ir.VectorKind {
 		return v
 	}
-	n := len(v.Words) / v.Type.Len
+	n := wordCount(v.Type.Elem)
 	return Value{v.Type.Elem, v.Words[i*n : (i+1)*n]}
 }
 

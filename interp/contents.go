@@ -70,6 +70,12 @@ func (c *contents) setBytes(at uint64, data []byte) {
 	clear(c.state[at:][:copy(c.data[at:], data)])
 }
 
+// setNumber stores up to 8 plain bytes, the lowest first.
+func (c *contents) setNumber(at, size, n uint64) {
+	putLittleEndian(c.state[at:at+size], 0)
+	putLittleEndian(c.data[at:at+size], n)
+}
+
 // setByte stores the low byte of a word that has no object.
 func (c *contents) setByte(at uint64, w Word) {
 	state := byte(w.Flags) & byteFlags
@@ -182,6 +188,9 @@ func (m *memory) encodeLane(lane []Word, width int, c *contents, at uint64) {
 	size := uint64(width+7) / 8
 	var first piece
 	switch w := lane[0]; {
+	case w.isPlain() && width%8 == 0 && width <= 64:
+		c.setNumber(at, size, m.inOrder(w.Bits, size))
+		return
 	case w.Object != 0:
 		if offset := uint64(signExtend(w.Bits, width)); w.Unknown == 0 && fitsPiece(offset) && width%8 == 0 {
 			first = firstPiece(w.Object, offset, size)

@@ -238,17 +238,17 @@ func (m *machine) quickStore(in *instr, p, w *Word) bool {
 	if o == nil || !m.quickAccess(in, o, at, o.writeLimit) || !w.IsConcrete() || w.Object != 0 && !fitsPiece(w.Bits) {
 		return false
 	}
-	putLittleEndian(o.state[at:at+size], 0)
 	if w.Object != 0 {
+		putLittleEndian(o.state[at:at+size], 0)
 		o.setPieces(at, firstPiece(w.Object, w.Bits, size))
 	} else {
-		putLittleEndian(o.data[at:at+size], m.inOrder(w.Bits, size))
+		o.setNumber(at, size, m.inOrder(w.Bits, size))
 	}
 	return true
 }
 
 // inOrder converts between a number and what littleEndian makes of its bytes.
-func (m *machine) inOrder(n, size uint64) uint64 {
+func (m *memory) inOrder(n, size uint64) uint64 {
 	if m.layout.BigEndian {
 		return bits.ReverseBytes64(n) >> (64 - 8*size)
 	}

@@ -50,9 +50,15 @@ const maxWords = 1 << 16
 
 // wordCount is the length of Value.Words for a type, and over maxWords for any type that is too large.
 func wordCount(t *ir.Type) int {
+	if t.Bits == 0 {
+		return wordCountOfOther(t)
+	}
+	return (t.Bits + 63) >> 6
+}
+
+// wordCountOfOther is for what is neither an integer nor a float. It stands apart so that wordCount is inlined.
+func wordCountOfOther(t *ir.Type) int {
 	switch t.Kind {
-	case ir.IntKind, ir.FloatKind:
-		return (t.Bits + 63) / 64
 	case ir.PtrKind, ir.TokenKind, ir.TargetKind:
 		return 1
 	case ir.VectorKind, ir.ArrayKind:

@@ -320,8 +320,13 @@ func (c *comparison) pointee(s, t interp.Word, where func() string) bool {
 // sharedMemory compares the shared objects. If the snapshots are complete, one that they lack has not changed.
 func (c *comparison) sharedMemory(complete bool, when func() string) bool {
 	outcomes := [2]*interp.Outcome{c.source, c.target}
+	// Mostly the two runs have written the same, in the same order.
+	s, t, settled := c.memories[0], c.memories[1], 0
+	for settled < min(len(s), len(t)) && s[settled].Object.Name == t[settled].Object.Name && s[settled].CoversWhole(&t[settled]) {
+		settled++
+	}
 	for side, snapshot := range c.memories {
-		for _, region := range snapshot {
+		for _, region := range snapshot[settled:] {
 			twin := outcomes[1-side].Counterpart(region.Object)
 			if !region.Object.Shared || twin == nil || !twin.Shared {
 				continue
