@@ -1,7 +1,6 @@
 package interp
 
 import (
-	"slices"
 	"strings"
 
 	"misfold/compiler/ir"
@@ -57,14 +56,6 @@ type Outcome struct {
 
 	memory  *memory
 	vaLists []*Object
-}
-
-// ShowsVAList reports whether a va_list can be seen from outside. Its bytes are not those that compiled code gives it.
-func (o *Outcome) ShowsVAList() bool {
-	shows := func(s Snapshot) bool {
-		return slices.ContainsFunc(s, func(r Region) bool { return slices.Contains(o.vaLists, r.Object.root) })
-	}
-	return o.vaLists != nil && (shows(o.Memory) || slices.ContainsFunc(o.Calls, func(c Call) bool { return shows(c.Memory) }))
 }
 
 // Call is one call of a function without a body.

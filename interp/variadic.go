@@ -80,6 +80,7 @@ func (m *machine) startVariadic(c *call) {
 	}
 	m.setMemory(list, Word{}, abi.listSize)
 	m.noteVAList(list)
+	m.noteVAList(pointerTo(area, 0))
 	for i, offset := range abi.spent {
 		m.storeValue(Bits(ir.I32, offset), m.plus(list, uint64(4*i)), 1)
 	}
@@ -105,4 +106,34 @@ func (m *machine) noteVAList(list Value) {
 	if o := m.outcome.Object(list.Words[0]); o != nil && !slices.Contains(m.outcome.vaLists, o.root) {
 		m.outcome.vaLists = append(m.outcome.vaLists, o.root)
 	}
+}
+
+// ShowsVAList reports whether a va_list, or the place of the arguments that it leads to, can be seen from outside.
+// Their bytes and addresses are not those that compiled code gives them.
+func (o *Outcome) ShowsVAList() bool {
+	return o.vaLists != nil && (o.pointsAtVAList(o.Result) || o.holdsVAList(o.Memory) || slices.ContainsFunc(o.Calls, func(c Call) bool {
+		return slices.ContainsFunc(c.Args, o.pointsAtVAList) || o.holdsVAList(c.Memory)
+	}))
+}
+
+func (o *Outcome) isVAList(id uint32) bool {
+	return id != 0 && slices.Contains(o.vaLists, o.memory.object(id).root)
+}
+
+func (o *Outcome) pointsAtVAList(v Value) bool {
+	return slices.ContainsFunc(v.Words, func(w Word) bool { return o.isVAList(w.Object) })
+}
+
+func (o *Outcome) holdsVAList(s Snapshot) bool {
+	for _, r := range s {
+		if slices.Contains(o.vaLists, r.Object.root) {
+			return true
+		}
+		for at := range r.pieces {
+			if o.isVAList(r.whole(uint64(at)).object()) {
+				return true
+			}
+		}
+	}
+	return false
 }

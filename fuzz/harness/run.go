@@ -80,7 +80,7 @@ func (p *process) obstacle(input interp.Input, source *interp.Outcome) string {
 	case source.DynamicStack > largestFrame:
 		return "the allocas are too large"
 	case source.ShowsVAList():
-		return "the bytes of a va_list can be seen"
+		return "a va_list, or where it points, can be seen"
 	case source.Ending == interp.Returned && isPacked(p.entry.result.t) && source.Result.MayBePoison():
 		return "poison in a vector whose lanes share bytes" // the wrapper's own store may spread it
 	case buffersEnd(input) > emu.HeapBase+largestData:
