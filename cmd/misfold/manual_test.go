@@ -70,6 +70,10 @@ func runExamples(t *testing.T, text string) {
 	if err := txtar.Write(files, dir); err != nil {
 		t.Fatal(err)
 	}
+	corpus, err := filepath.Abs("../../corpus")
+	if err := cmp.Or(err, os.Symlink(corpus, filepath.Join(dir, "corpus"))); err != nil {
+		t.Fatal(err)
+	}
 	shell := func(line string) {
 		command := exec.Command("bash", "-o", "pipefail", "-c", "source ./short.sh\n"+line)
 		command.Dir = dir
@@ -90,8 +94,8 @@ func runExamples(t *testing.T, text string) {
 
 func missingTool(line string) string {
 	tools := llvmTool.FindAllString(line, -1)
-	if strings.Contains(line, "/bin/") {
-		tools = append(tools, "opt-22", "llc-22") // they stand in for a build of LLVM
+	if strings.Contains(line, "/bin/") || strings.Contains(line, "llvm22") {
+		tools = append(tools, "opt-22", "llc-22") // they also stand in for a build of LLVM
 	}
 	for _, tool := range tools {
 		if _, err := exec.LookPath(tool); err != nil {

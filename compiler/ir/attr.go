@@ -32,7 +32,6 @@ const (
 	NonNull               AttrName = "nonnull"
 	NoRecurse             AttrName = "norecurse"
 	NoReturn              AttrName = "noreturn"
-	NoSync                AttrName = "nosync"
 	NoUndef               AttrName = "noundef"
 	NoUnwind              AttrName = "nounwind"
 	NullPointerIsValid    AttrName = "null_pointer_is_valid"

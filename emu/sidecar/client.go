@@ -22,7 +22,7 @@ const VersionFlag = "--version"
 
 // ErrMissing says that the sidecar is not installed.
 var ErrMissing = errors.New(Program + " is neither beside misfold nor on PATH; " +
-	"`make build` in misfold's source tree makes it, and --targets none does without it")
+	"`make build` in misfold's source tree makes it (with libunicorn-dev), and --targets none does without it")
 
 // Find looks for the sidecar.
 func Find() (string, error) {

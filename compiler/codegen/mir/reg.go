@@ -19,9 +19,6 @@ const (
 // IsVirtual reports whether r still needs a place.
 func (r Reg) IsVirtual() bool { return r >= FirstVirtual }
 
-// IsPhysical reports whether r is a register of the machine.
-func (r Reg) IsPhysical() bool { return r != None && r < FirstVirtual }
-
 // IsFloat reports whether r is one of the machine's float or vector registers.
 func (r Reg) IsFloat() bool { return FirstFloat <= r && r < FirstVirtual }
 
