@@ -23,7 +23,10 @@ import (
 	"misfold/targets"
 )
 
-func TestMain(m *testing.M) { emutest.Main(m) }
+func TestMain(m *testing.M) {
+	builtin.ServeIfChild()
+	emutest.Main(m)
+}
 
 func options(tb testing.TB, choice subject.Choice, workers int) fuzz.Options {
 	choice.Timeout = cmp.Or(choice.Timeout, time.Minute)

@@ -16,6 +16,7 @@ import (
 	"misfold/compiler/object"
 	"misfold/emu"
 	"misfold/emu/emutest"
+	"misfold/emu/qemu"
 	"misfold/fuzz/builtin"
 	"misfold/fuzz/harness"
 	"misfold/interp"
@@ -174,6 +175,9 @@ func (b *bench) judge(t *testing.T, f *ir.Func, numInputs int, how string, build
 	task := harness.Task{Code: b.runner.Load(b.emulated, build(m)...), Program: program, Inputs: inputs, Sources: sources}
 	switch report := b.runner.Check(task)[0]; {
 	case report.Err != nil:
+		if _, missing := qemu.Find(b.emulated.Machine()); missing != nil && strings.Contains(report.Err.Error(), missing.Error()) {
+			t.Skip(missing)
+		}
 		t.Errorf("@%s: %v", f.Name, report.Err)
 	case report.Failure != nil:
 		t.Errorf("@%s %s on %v: %+v", f.Name, how, inputs[report.Failure.Input], report.Failure.Mismatch)
