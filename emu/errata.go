@@ -51,11 +51,13 @@ func correctPPC(code []byte, order binary.ByteOrder, refuse func(at int, why str
 
 // screenRISCV finds the vector conversions that fix their own rounding. Qemu 7.2 crashes
 // while it translates them, in a way that looks like a fault of the guest.
+// It also finds ctzw, for which that version counts on into the upper half of the register.
 func screenRISCV(code []byte, refuse func(at int, why string)) {
 	const (
 		kind, conversion = 0x3f<<26 | 0x7<<12 | 0x7f, 0x12<<26 | 0x1<<12 | 0x57
 		towardZero       = 0x6
 		narrowToOdd      = 0x15
+		registers, ctzw  = 0x1f<<15 | 0x1f<<7, 0x601<<20 | 0x1<<12 | 0x1b
 	)
 	for at := 0; at+4 <= len(code); at += 2 {
 		word := binary.LittleEndian.Uint32(code[at:])
@@ -64,6 +66,8 @@ func screenRISCV(code []byte, refuse func(at int, why string)) {
 		}
 		if which := word >> 15 & 0x1f; word&kind == conversion && (which&towardZero == towardZero || which == narrowToOdd) {
 			refuse(at, "qemu crashes on vector conversions with a fixed rounding")
+		} else if word&^registers == ctzw {
+			refuse(at, "qemu counts beyond 32 bits in ctzw")
 		}
 		at += 2
 	}
