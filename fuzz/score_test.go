@@ -53,8 +53,8 @@ var errSeenEnough = errors.New("the hunt need not go on")
 
 func watchHunt(t *testing.T, o fuzz.Options, programs int, onRound func(fuzz.Job, fuzz.Outcome) error) {
 	h := fuzz.Hunt{Options: o, Seed: scoreSeed, Shards: 1, Count: programs, Crew: watched{o.Subject, onRound}, OnProgress: func(report.Summary) {}}
-	if summary, err := h.Run(t.Context()); err != nil && !errors.Is(err, errSeenEnough) || summary.Counts.Failed > 0 {
-		t.Fatalf("the sound compiler fails on %d programs: %v", summary.Counts.Failed, err)
+	if summary, err := h.Run(t.Context()); err != nil && !errors.Is(err, errSeenEnough) || summary.Failed > 0 {
+		t.Fatalf("the sound compiler fails on %d programs: %v", summary.Failed, err)
 	}
 }
 
