@@ -20,13 +20,15 @@ func (l *linker) correctErrata(u *unit, section int) {
 
 // correctPPC replaces xscvsxdsp and xscvuxdsp, which both emulators round to double first. The older
 // fcfids and fcfidus do the same job and are right, but reach only half of the registers.
-// It also drops icbt, a mere hint that neither emulator knows.
+// It also drops icbt, a mere hint that neither emulator knows, and finds the vector conversions to integers,
+// in which qemu 7.2 lets one NaN spoil the later lanes.
 func correctPPC(code []byte, order binary.ByteOrder, refuse func(at int, why string)) {
 	const (
 		opcode, prefixOpcode = 0x3f << 26, 1 << 26
 		registers, upperHalf = 0x1f<<21 | 0x1f<<11, 0x3
 		xscvsxdsp, fcfids    = 60<<26 | 312<<2, 59<<26 | 846<<1
 		xscvuxdsp, fcfidus   = 60<<26 | 296<<2, 59<<26 | 974<<1
+		xvcvspuxws, variants = 60<<26 | 136<<2, (16 | 64 | 256) << 2 // signed, from doubles, to 64 bits
 		icbt, nop            = 31<<26 | 22<<1, 24 << 26
 	)
 	for at := 0; at+4 <= len(code); at += 4 {
@@ -36,6 +38,8 @@ func correctPPC(code []byte, order binary.ByteOrder, refuse func(at int, why str
 			at += 4
 		case word&(opcode|0x7ff) == icbt:
 			order.PutUint32(code[at:], nop)
+		case word&^(registers|upperHalf|variants) == xvcvspuxws:
+			refuse(at, "qemu lets a NaN spoil other lanes of a conversion to integers")
 		case word&^(registers|upperHalf) == xscvsxdsp:
 			right = fcfids
 		case word&^(registers|upperHalf) == xscvuxdsp:

@@ -9,7 +9,7 @@ import (
 )
 
 // changeCause names an optimiser's miscompile by what it took away and brought in, and what else that needs.
-// The symptom is no part of it: one wrong flag shows as poison, as a wrong value or as undefined behaviour.
+// The symptom is seldom part of it: one wrong flag shows as poison, as a wrong value or as undefined behaviour.
 func changeCause(f *oracle.Failure) string {
 	source := f.Program.Module
 	if m := f.Mismatch; m.Kind == refine.MorePoisonous && strings.HasSuffix(m.Expected, " undef") {
@@ -36,6 +36,12 @@ func changeCause(f *oracle.Failure) string {
 	}
 	if len(gone)+len(come) == 0 {
 		return "a change within " + describe(computing(source), needs)
+	}
+	// With no flag to blame, a wider read has let poison into other bytes, however it then cuts them to shape.
+	for _, read := range []string{memoryCopy, "load"} {
+		if gone[read] && len(needs) == 0 && f.Mismatch.Kind == refine.MorePoisonous {
+			return "poison spreads where a " + read + " is replaced"
+		}
 	}
 	for v := range instructions(source) {
 		if v.Intrinsic() != ir.NotIntrinsic && !gone[familyOf(v)] {

@@ -45,6 +45,8 @@ func operations(m *ir.Module) map[string]int {
 	return counts
 }
 
+const memoryCopy = "memory copy"
+
 func familyOf(v *ir.Value) string {
 	name := v.Op.String()
 	if id := v.Intrinsic(); id != ir.NotIntrinsic {
@@ -61,6 +63,8 @@ func familyOf(v *ir.Value) string {
 		return "min or max"
 	case "minnum", "maxnum", "minimum", "maximum":
 		return "float min or max"
+	case "memcpy", "memmove":
+		return memoryCopy
 	case "fshl", "fshr":
 		return "funnel shift"
 	case "insertelement", "extractelement":
