@@ -105,7 +105,7 @@ func execute(lines string, limit time.Duration) (output []byte, total usage, err
 			return nil, total, fmt.Errorf("%s: %w\n%.2000s", line, err, stderr.Bytes())
 		}
 		state := command.ProcessState
-		total.add(usage{state.UserTime() + state.SystemTime(), time.Since(started), int64(state.SysUsage().(*syscall.Rusage).Maxrss) << 10})
+		total.add(usage{state.UserTime() + state.SystemTime(), time.Since(started), state.SysUsage().(*syscall.Rusage).Maxrss << 10})
 	}
 	return stdout.Bytes(), total, nil
 }
