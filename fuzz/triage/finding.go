@@ -91,8 +91,10 @@ func (t Triage) TryVersions(ctx context.Context, finding *Finding) {
 		}
 	}
 	if len(bad)+len(good) > 1 {
-		list := func(majors []string) string { return cmp.Or(strings.Join(majors, ", "), "none") }
-		finding.Versions = fmt.Sprintf("of the installed versions, seen in %s; not seen in %s", list(bad), list(good))
+		finding.Versions = fmt.Sprintf("of the installed versions, seen in %s", cmp.Or(strings.Join(bad, ", "), "none"))
+		if len(good) > 0 {
+			finding.Versions += "; not seen in " + strings.Join(good, ", ")
+		}
 	}
 }
 

@@ -129,7 +129,10 @@ func (c *gateCommand) toolsFit(selection *gate.Selection) error {
 func handOver(ctx context.Context, selection *gate.Selection) error {
 	fmt.Fprintln(os.Stderr, "building", selection.Path("bin"))
 	program, err := selection.Build(ctx)
-	if err != nil {
+	if ctx.Err() != nil {
+		fmt.Fprintln(os.Stderr, "interrupted before anything was tested")
+		return nothingDecided
+	} else if err != nil {
 		return err
 	}
 	return syscall.Exec(program, slices.Concat([]string{program}, os.Args[1:], []string{"--no-build"}), os.Environ())
