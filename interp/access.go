@@ -102,13 +102,19 @@ func (m *machine) reach(p Value, size, align uint64, how ir.Access) (c *contents
 
 // open makes an object's contents ready for an access.
 func (m *machine) open(o *Object, how ir.Access) {
+	// Fuel is spent first, so that it also bounds the memory of a run.
+	const freshBytesPerFuel, sharedBytesPerFuel = 32, 256
 	if o.data == nil {
+		if m.needRoom(o); o.Kind == GlobalObject {
+			m.spend(o.Size / sharedBytesPerFuel)
+		} else {
+			m.spend(o.Size / freshBytesPerFuel)
+		}
 		m.load(o)
-		m.spend(o.Size / 256)
 	}
 	if how == ir.Write {
 		if m.noteWrite(o); o.frozen {
-			m.spend(o.Size / 256)
+			m.spend(o.Size / freshBytesPerFuel)
 			o.contents, o.frozen = m.clone(&o.contents), false
 		}
 	}

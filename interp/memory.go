@@ -273,11 +273,15 @@ func (o *Object) startsBlank() bool {
 	return o.Size <= smallObject && init != nil && init.IsZero()
 }
 
-// initial is an object's first content. That of a global may be shared between runs.
-func (m *memory) initial(o *Object) contents {
+func (m *memory) needRoom(o *Object) {
 	if o.Size > uint64(max(m.spare, 0)) {
 		panic(&stop{Inconclusive, "out of memory", fmt.Sprintf("%s has %d bytes", o, o.Size)})
 	}
+}
+
+// initial is an object's first content. That of a global may be shared between runs.
+func (m *memory) initial(o *Object) contents {
+	m.needRoom(o)
 	switch {
 	case o.made != nil:
 		link := Word{Object: uint32(o.made.Link)}

@@ -198,6 +198,10 @@ func (m *machine) conclude(stopped *stop) *Outcome {
 	for len(m.frames) > 0 {
 		m.pop()
 	}
+	// Outcomes are kept by the hundred, and a run that was stopped may have a deep stack.
+	for _, o := range m.allocas {
+		o.contents = contents{}
+	}
 	out.Steps, out.ChoiceBits = m.options.Fuel-m.fuel, m.used
 	p := m.program
 	p.idle, p.usualObjects, p.usualBytes = m, m.objectSlab.taken, m.byteSlab.taken

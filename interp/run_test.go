@@ -51,6 +51,7 @@ func TestSourceRuns(t *testing.T) {
 		{"%r = load i32, ptr @g, !range !{i32 0, i32 7}, !noundef !{}", "a loaded value that is noundef is poison"},
 		{"%p = alloca i32  call void @reads(ptr %p)  %r = load i32, ptr %p", "a write through an argument that is readonly"},
 		{"%p = alloca [1099511627776 x i8]  %r = load i32, ptr %p, align 1", "out of memory"},
+		{"%p = alloca [8388608 x i8]  %r = load i32, ptr %p, align 1", "out of fuel"},
 		{"%r = call i32 @f()", "calls are nested too deeply"},
 		{"%r = call i32 @llvm.ppc.altivec.lvx()", "the signature of llvm.ppc.altivec.lvx"},
 		{"%r = call i32 @getchar()", "no model of the library function getchar"},
