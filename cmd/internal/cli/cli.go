@@ -68,7 +68,7 @@ func execute(parser *kong.Kong, fleet Fleet, args []string) int {
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}
-	collectSeldom()
+	collectSeldom(args[0])
 	crew.ServeIfChild()
 	endOnInterrupt(func() {})
 	command, err := parser.Parse(withDoubleDashes(parser.Model.Node, args))

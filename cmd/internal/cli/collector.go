@@ -16,13 +16,16 @@ const (
 )
 
 // collectSeldom trades some memory for time, unless the user has set GOGC.
-func collectSeldom() {
+func collectSeldom(command string) {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
 	debug.SetGCPercent(100 * (leastHeadroom + shortRun) / minimumHeap)
-	// The first collection frees this untouched block, and from then on the heap lives in it.
-	preferHugePages(make([]byte, leastHeadroom))
+	// Huge pages are dear to get, and one compilation seldom uses its memory twice.
+	if command != "opt" && command != "compile" {
+		// The first collection frees this untouched block, and from then on the heap lives in it.
+		preferHugePages(make([]byte, leastHeadroom))
+	}
 	afterCollection(keepHeadroom)
 }
 

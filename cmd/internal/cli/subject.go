@@ -5,13 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"runtime"
+	"slices"
+	"strings"
 	"time"
 
 	"misfold/corpus"
 	"misfold/fuzz"
 	"misfold/fuzz/builtin"
+	"misfold/fuzz/oracle"
 	"misfold/fuzz/report"
 	"misfold/fuzz/subject"
 )
@@ -97,6 +101,7 @@ func conclude(summary report.Summary, asJSON bool) error {
 func concludeWith(write func(io.Writer) error, summary report.Summary) error {
 	err := write(os.Stdout)
 	warnOfDamage(summary.Others)
+	warnOfOwnBugs(summary.Reasons)
 	switch {
 	case err != nil:
 		return err
@@ -106,6 +111,15 @@ func concludeWith(write func(io.Writer) error, summary report.Summary) error {
 		return nothingDecided
 	}
 	return nil
+}
+
+// warnOfOwnBugs keeps a fault of misfold from hiding among the reasons for no verdict.
+func warnOfOwnBugs(reasons corpus.Tally) {
+	for _, reason := range slices.Sorted(maps.Keys(reasons)) {
+		if strings.HasPrefix(reason, oracle.OwnBug) {
+			fmt.Fprintf(os.Stderr, "warning: %d programs went unchecked because of %s; please report it\n", reasons[reason], report.Plain(reason))
+		}
+	}
 }
 
 func warnOfDamage(findings []corpus.Finding) {
