@@ -57,7 +57,7 @@ func (o *Object) holds(at, size uint64) bool { return at <= o.Size && size <= o.
 
 // misaligned reports whether an address is, or may be, no multiple of align.
 func (m *memory) misaligned(w Word, align uint64) bool {
-	w = m.resolve(w, 64)
+	w = m.addressBits(w, 64)
 	return (w.Bits|w.Unknown)&(align-1) != 0
 }
 

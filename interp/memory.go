@@ -48,7 +48,8 @@ type Object struct {
 	origin *ir.Value // the global, block address, alloca or call that made it
 	made   *Buffer   // its first content
 
-	unnamed []unnamed // what lies there, if va_start made it
+	unnamed  []unnamed // what lies there, if va_start made it
+	resolved bool      // the program has computed with its address
 
 	constant  bool
 	dead      bool // freed, or out of scope
@@ -340,6 +341,15 @@ func (m *memory) hasAddress(o *Object) bool { return m.exact || o.address != 0 }
 
 // resolve turns an offset from an object into what is known of the address.
 func (m *memory) resolve(w Word, width int) Word {
+	if w.Object == 0 {
+		return w
+	}
+	m.object(w.Object).root.resolved = true
+	return m.addressBits(w, width)
+}
+
+// addressBits is resolve for the interpreter's own checks, whose result the program does not see.
+func (m *memory) addressBits(w Word, width int) Word {
 	if w.Object == 0 {
 		return w
 	}

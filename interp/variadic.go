@@ -111,7 +111,8 @@ func (m *machine) noteVAList(list Value) {
 // ShowsVAList reports whether a va_list, or the place of the arguments that it leads to, can be seen from outside.
 // Their bytes and addresses are not those that compiled code gives them.
 func (o *Outcome) ShowsVAList() bool {
-	return o.vaLists != nil && (o.pointsAtVAList(o.Result) || o.holdsVAList(o.Memory) || slices.ContainsFunc(o.Calls, func(c Call) bool {
+	isResolvedArea := func(object *Object) bool { return object.resolved && object.origin == nil }
+	return o.vaLists != nil && (slices.ContainsFunc(o.vaLists, isResolvedArea) || o.pointsAtVAList(o.Result) || o.holdsVAList(o.Memory) || slices.ContainsFunc(o.Calls, func(c Call) bool {
 		return slices.ContainsFunc(c.Args, o.pointsAtVAList) || o.holdsVAList(c.Memory)
 	}))
 }

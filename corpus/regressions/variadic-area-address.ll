@@ -22,3 +22,16 @@ stored:
 hidden:
   ret ptr null
 }
+
+define i32 @low_bits(i1 %look, ...) {
+  %list = alloca ptr, align 4
+  call void @llvm.va_start.p0(ptr %list)
+  br i1 %look, label %seen, label %hidden
+seen:
+  %next = load ptr, ptr %list, align 4
+  %address = ptrtoint ptr %next to i32
+  %low = and i32 %address, 15
+  ret i32 %low
+hidden:
+  ret i32 0
+}
