@@ -19,8 +19,12 @@ import (
 const reduceFor = 10 * time.Second
 
 // examine gives the finding behind a failed result.
-// A failure that does not happen again gives none, and leaves the result inconclusive.
+// A failure that does not happen again gives none, and leaves the result undecided. So does one that is nobody's fault.
 func examine(ctx context.Context, t triage.Triage, result *oracle.Result) (*triage.Finding, error) {
+	if name := triage.ForeignType(result.Failure); name != "" {
+		result.Verdict, result.Reason, result.Failure = oracle.Unsupported, "LLVM crashes on a machine that lacks "+name, nil
+		return nil, nil
+	}
 	finding, err := t.Examine(ctx, result.Failure, func(ctx context.Context, f *oracle.Failure) (*oracle.Failure, error) {
 		// Half-reduced programs make one fault look like several, so LLVM's time on a busy machine is CPU time.
 		limit := process.WithPatience
