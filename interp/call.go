@@ -344,7 +344,8 @@ func (m *machine) finish(result Value, unwinding bool) {
 // leave returns from the running function.
 func (m *machine) leave(result Value) {
 	if m.finish(result, false); m.top == nil {
-		m.outcome.Result = result.Clone()
+		m.outcome.Result = m.zero(result.Type)
+		copy(m.outcome.Result.Words, result.Words)
 		return
 	}
 	in := &m.top.fn.code[m.top.pc]

@@ -24,9 +24,9 @@ func (a *alu) constant(c *ir.Value, out Value) {
 		if c.Text() != "" && !a.exact {
 			inconclusive("no model of inrange")
 		}
-		args := make([]Value, len(c.Args))
-		for i, arg := range c.Args {
-			args[i] = a.evaluate(arg)
+		args := make([]Value, 0, 4)
+		for _, arg := range c.Args {
+			args = append(args, a.evaluate(arg))
 		}
 		k := a.operationOf(c)
 		a.pure(&k, c, out, args)
@@ -40,7 +40,7 @@ func (a *alu) evaluate(c *ir.Value) Value {
 	if !Fits(c.Type) {
 		unsupported("a value that is too large")
 	}
-	v := Zero(c.Type)
+	v := a.zero(c.Type)
 	a.constant(c, v)
 	return v
 }

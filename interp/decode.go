@@ -76,7 +76,7 @@ func (p *Program) function(f *ir.Func) *function {
 	if fn := p.globals[f.ID].function; fn != nil {
 		return fn
 	}
-	fn := &p.functionSlab.take(1, 0)[0]
+	fn := p.functionSlab.New(&functionPool)
 	fn.Func, fn.traits, fn.library = f, traitsOf(f.Attrs.Func), libraryOf(f)
 	if p.globals[f.ID].function = fn; !f.IsDeclaration() {
 		fn.decode(&memory{layout: p.module.Layout}, &p.storage)
@@ -88,7 +88,7 @@ func (p *Program) function(f *ir.Func) *function {
 const largestFrame = 1 << 22
 
 func (fn *function) decode(m *memory, room *storage) {
-	table := room.slotSlab.take(fn.NumValues()+fn.NumBlocks(), 0)
+	table := room.slotSlab.Take(&slotPool, fn.NumValues()+fn.NumBlocks())
 	fn.slots, fn.starts = table[:fn.NumValues()], table[fn.NumValues():]
 	var words, instrs, operands, edges int
 	place := func(t *ir.Type) int32 {
@@ -108,7 +108,7 @@ func (fn *function) decode(m *memory, room *storage) {
 		}
 	}
 	firstConst := words
-	fn.operands = room.slotSlab.take(operands, 0)[:0]
+	fn.operands = room.slotSlab.Take(&slotPool, operands)[:0]
 	for v := range fn.All() {
 		for _, arg := range v.Args {
 			if arg.IsConst() {
@@ -121,7 +121,8 @@ func (fn *function) decode(m *memory, room *storage) {
 	if fn.unfit {
 		return
 	}
-	fn.code, fn.edges, fn.image = room.instrSlab.take(instrs, 0), room.edgeSlab.take(edges, 0)[:0], room.wordSlab.take(words+1, 0)
+	fn.code, fn.edges = room.instrSlab.Take(&instrPool, instrs), room.edgeSlab.Take(&edgePool, edges)[:0]
+	fn.image = room.wordSlab.Take(&wordPool, words+1)
 	pc, args := 0, 0
 	for _, b := range fn.Blocks {
 		fn.starts[b.ID] = int32(pc)
@@ -144,6 +145,8 @@ func (fn *function) decodeConst(c *ir.Value, slot int32) {
 	out := Value{c.Type, fn.image[slot:][:wordCount(c.Type)]}
 	if g := c.Global(); g != nil && g.Kind <= ir.Function {
 		out.Words[0].Object = globalID(g)
+	} else if g, offset := c.ConstOffsetFrom(); g != nil && offset < smallOffset && g.Module.Layout.IndexBits(0) >= 32 {
+		out.Words[0] = Word{Bits: offset, Object: globalID(g)}
 	} else if !setLiteral(out, c) || out.Has(Undef) {
 		fn.late = append(fn.late, lateConst{slot, c})
 	}
@@ -264,6 +267,9 @@ func (fn *function) complete(e *edge) {
 	e.start = fn.starts[e.to.ID]
 	e.ready, e.next = true, e.start
 	pc, at := e.start, -1
+	if fn.code[pc].op == ir.OpPhi {
+		e.moves = make([]move, 0, 4)
+	}
 	for ; fn.code[pc].op == ir.OpPhi; pc++ {
 		phi := &fn.code[pc]
 		if blocks := phi.v.Blocks; at < 0 || blocks[at] != e.from {

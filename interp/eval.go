@@ -1,16 +1,26 @@
 package interp
 
-import "misfold/compiler/ir"
+import (
+	"misfold/compiler/ir"
+	"misfold/compiler/ir/slab"
+)
 
 // Evaluator computes single instructions as a source run would. It has no memory, so its pointers are bare addresses.
 type Evaluator struct {
 	machine machine
-	results slab[Word]
+	results slab.Slab[Word]
 }
 
 // NewEvaluator makes an Evaluator. It serves one goroutine at a time.
 func NewEvaluator(layout *ir.Layout) *Evaluator {
 	return &Evaluator{machine: machine{alu: alu{memory: &memory{layout: layout}}}}
+}
+
+// Release lets other evaluators have the memory of the values that this one gave.
+func (e *Evaluator) Release() {
+	e.results.Release()
+	m := &e.machine
+	m.alu = alu{memory: m.memory, scratch: m.scratch}
 }
 
 // Eval computes a pure instruction, or a call of a pure intrinsic with its attributes, which need not be in a block.
@@ -19,8 +29,7 @@ func (e *Evaluator) Eval(v *ir.Value, args ...Value) (Value, Ending) {
 	if !Fits(v.Type) {
 		return Value{}, Unsupported
 	}
-	const resultSlab = 128
-	m, out := &e.machine, Value{v.Type, e.results.take(wordCount(v.Type), resultSlab)}
+	m, out := &e.machine, Value{v.Type, e.results.Take(&wordPool, wordCount(v.Type))}
 	m.scratch = m.scratch[:0]
 	if stopped := catch(func() { m.evaluateInstr(v, out, args) }); stopped != nil {
 		return Value{}, stopped.ending

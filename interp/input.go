@@ -70,8 +70,14 @@ func (in Input) HasUndef() bool {
 // Clone copies the input deeply.
 func (in Input) Clone() Input {
 	in.Args, in.Buffers = slices.Clone(in.Args), slices.Clone(in.Buffers)
+	n := 0
+	for _, arg := range in.Args {
+		n += len(arg.Words)
+	}
+	words := make([]Word, 0, n)
 	for i, arg := range in.Args {
-		in.Args[i] = arg.Clone()
+		words = append(words, arg.Words...)
+		in.Args[i].Words = slices.Clip(words[len(words)-len(arg.Words):])
 	}
 	for i, b := range in.Buffers {
 		in.Buffers[i].Data = slices.Clone(b.Data)

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"misfold/compiler/ir"
+	"misfold/compiler/ir/slab"
 	"misfold/interp/libc"
 )
 
@@ -103,8 +104,9 @@ type memory struct {
 	next    uint64 // address
 	spare   int64  // bytes that may still be allocated
 
-	objectSlab  slab[Object]
-	byteSlab    slab[byte]
+	objectSlab  slab.Slab[Object]
+	byteSlab    slab.Slab[byte]
+	wordSlab    slab.Slab[Word]
 	lastRegions Snapshot // backs Outcome.Memory
 }
 
@@ -254,7 +256,7 @@ func (m *memory) release(o *Object) {
 
 func (m *memory) noteWrite(o *Object) {
 	if o.Shared && !o.written {
-		m.changed = append(slices.Grow(m.changed, max(min(len(m.program.shared), firstObjects)-len(m.changed), 0)), o)
+		m.changed = append(m.changed, o)
 	}
 	o.written = true
 }

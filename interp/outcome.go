@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"encoding/binary"
 	"strings"
 
 	"misfold/compiler/ir"
@@ -110,6 +111,10 @@ type Region struct {
 func (r *Region) Covers(at uint64, target *Region, targetAt, limit uint64) (n uint64) {
 	for ; n < limit; n++ {
 		i, j := at+n, targetAt+n
+		if limit-n >= 8 && eight(r.state, i)|eight(target.state, j) == 0 && eight(r.data, i) == eight(target.data, j) {
+			n += 7
+			continue
+		}
 		switch mine, theirs := r.state[i], target.state[j]; {
 		case mine|theirs == 0 && r.data[i] == target.data[j]:
 		case mine&byte(anyPoison) != 0, mine == byte(Undef) && theirs&byte(Poison) == 0:
@@ -121,6 +126,8 @@ func (r *Region) Covers(at uint64, target *Region, targetAt, limit uint64) (n ui
 	}
 	return n
 }
+
+func eight(bytes []byte, at uint64) uint64 { return binary.NativeEndian.Uint64(bytes[at:]) }
 
 // CoversWhole reports whether two regions have contents of one size, none of which needs a closer look.
 func (r *Region) CoversWhole(target *Region) bool {

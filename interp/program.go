@@ -15,8 +15,8 @@ type Program struct {
 	shared          []*ir.Global // the variables that a function without a body can write
 	hasConstructors bool
 
-	runs                     int
-	usualObjects, usualBytes int // what the latest run took from its slabs
+	runs int
+	idle *machine // its stacks serve the next run
 	storage
 }
 
@@ -31,14 +31,13 @@ type global struct {
 
 // Load prepares a module. It never changes it.
 func Load(m *ir.Module) *Program {
-	p := releasedPrograms.Get().(*Program)
-	p.module, p.globals = m, p.globalSlab.take(m.NumGlobals(), 0)
+	p := programs.Get().(*Program)
+	p.module, p.globals = m, p.globalSlab.Take(&globalPool, m.NumGlobals())
 	for g := range m.All() {
 		if p.globals[g.ID].Global = g; isShared(g) {
 			p.shared = append(p.shared, g)
 		}
 	}
-	p.usualObjects = len(p.shared)
 	p.hasConstructors = len(Constructors(m)) > 0
 	return p
 }
@@ -203,8 +202,7 @@ func (m *machine) conclude(stopped *stop) *Outcome {
 		o.contents = contents{}
 	}
 	out.Steps, out.ChoiceBits = m.options.Fuel-m.fuel, m.used
-	p := m.program
-	p.idle, p.usualObjects, p.usualBytes = m, m.objectSlab.taken, m.byteSlab.taken
+	m.program.idle = m
 	return out
 }
 

@@ -1,121 +1,89 @@
 package interp
 
 import (
-	"slices"
 	"sync"
+
+	"misfold/compiler/ir"
+	"misfold/compiler/ir/slab"
 )
 
 // A hunt makes a few short runs of each of many small programs, and they would be half of its garbage.
 // So programs and runs cut what they need from slabs, and hand those on when they are released.
+var (
+	globalPool   = slab.Pool[global]{Chunk: 32}
+	functionPool = slab.Pool[function]{Chunk: 4}
+	instrPool    = slab.Pool[instr]{Chunk: 128}
+	edgePool     = slab.Pool[edge]{Chunk: 32}
+	slotPool     = slab.Pool[int32]{Chunk: 1024}
+	wordPool     = slab.Pool[Word]{Chunk: 512}
 
-// The bounds of a run's first slabs, and the sizes of its later ones. Those are small, since one live object keeps a whole slab.
-const (
-	firstObjects, laterObjects = 64, 4
-	firstBytes, laterBytes     = 4096, 256
+	// These chunks are small, since one live object keeps a whole one.
+	objectPool = slab.Pool[Object]{Chunk: 8}
+	resultPool = slab.Pool[Word]{Chunk: 32}
+	bytePool   = slab.Pool[byte]{Chunk: 1024}
+
+	programs = sync.Pool{New: func() any { return new(Program) }}
+	outcomes = sync.Pool{New: func() any { return &Outcome{memory: new(memory)} }}
 )
 
-// slab hands out zeroed elements.
-type slab[T any] struct {
-	first, rest []T
-	taken       int
-}
-
-// restart takes back all that was handed out, and makes room for more than n.
-func (s *slab[T]) restart(n int) {
-	if len(s.first) <= n {
-		s.first = make([]T, n+1)
-	} else {
-		clear(s.first[:min(s.taken, len(s.first))])
-	}
-	s.rest, s.taken = s.first, 0
-}
-
-// take never gives nil. If there is no room, it makes some for later elements.
-func (s *slab[T]) take(n, later int) []T {
-	if len(s.rest) <= n {
-		s.rest = make([]T, max(n, later)+1)
-	}
-	part := s.rest[:n:n]
-	s.rest, s.taken = s.rest[n:], s.taken+n
-	return part
-}
-
-// storage is the part of a Program that serves the next one.
+// storage holds a Program's decoded functions.
 type storage struct {
-	globalSlab   slab[global]
-	functionSlab slab[function]
-	instrSlab    slab[instr]
-	edgeSlab     slab[edge]
-	slotSlab     slab[int32]
-	wordSlab     slab[Word]
-
-	idle     *machine // its stacks serve the next run
-	released []*Outcome
+	globalSlab   slab.Slab[global]
+	functionSlab slab.Slab[function]
+	instrSlab    slab.Slab[instr]
+	edgeSlab     slab.Slab[edge]
+	slotSlab     slab.Slab[int32]
+	wordSlab     slab.Slab[Word]
 }
-
-var releasedPrograms = sync.Pool{New: func() any { return new(Program) }}
 
 // Release lets a later [Load] use the program's storage. Neither it nor its outcomes may be used afterwards.
 func (p *Program) Release() {
-	p.globalSlab.recycle()
-	p.functionSlab.recycle()
-	p.instrSlab.recycle()
-	p.edgeSlab.recycle()
-	p.slotSlab.recycle()
-	p.wordSlab.recycle()
-	*p = Program{storage: p.storage, shared: p.shared[:0]}
-	releasedPrograms.Put(p)
+	p.globalSlab.Release()
+	p.functionSlab.Release()
+	p.instrSlab.Release()
+	p.edgeSlab.Release()
+	p.slotSlab.Release()
+	p.wordSlab.Release()
+	*p = Program{shared: p.shared[:0], idle: p.idle}
+	programs.Put(p)
 }
 
-// recycle is restart for about as much as was taken.
-func (s *slab[T]) recycle() {
-	const most = 1 << 12
-	s.restart(min(s.taken, most))
-}
-
-// Release lets a later run of the same program use the outcome's storage. Nothing that it holds may be used afterwards.
+// Release lets a later run use the outcome's storage. Nothing that it holds may be used afterwards.
 func (o *Outcome) Release() {
-	p := o.memory.program
-	p.released = append(p.released, o)
+	m := o.memory
+	m.objectSlab.Release()
+	m.byteSlab.Release()
+	m.wordSlab.Release()
+	*m = memory{objects: m.objects[:0], changed: m.changed[:0], lastRegions: m.lastRegions[:0]}
+	*o = Outcome{memory: m}
+	outcomes.Put(o)
 }
 
 // newOutcome is a blank one, with a memory that has no objects yet.
-func (p *Program) newOutcome() (out *Outcome) {
-	if n := len(p.released); n > 0 {
-		out, p.released = p.released[n-1], p.released[:n-1]
-	} else {
-		both := &struct {
-			outcome Outcome
-			memory  memory
-		}{}
-		out, both.outcome.memory = &both.outcome, &both.memory
-	}
+func (p *Program) newOutcome() *Outcome {
+	out := outcomes.Get().(*Outcome)
 	m := out.memory
-	const spareIndices = 4
-	objects := slices.Grow(m.objects[:0], firstGlobal+len(p.globals)+spareIndices)[:firstGlobal+len(p.globals)]
-	clear(objects)
-	*m = memory{layout: p.module.Layout, program: p, objects: objects, changed: m.changed[:0], lastRegions: m.lastRegions[:0],
-		objectSlab: m.objectSlab, byteSlab: m.byteSlab}
-	m.objectSlab.restart(min(p.usualObjects, firstObjects))
-	m.byteSlab.restart(min(p.usualBytes, firstBytes))
-	*out = Outcome{memory: m}
+	m.layout, m.program, m.objects = p.module.Layout, p, slab.Zeroed(m.objects, firstGlobal+len(p.globals))
 	return out
 }
 
 // newObject is a blank one that is no view.
 func (m *memory) newObject() *Object {
-	o := &m.objectSlab.take(1, laterObjects)[0]
+	o := m.objectSlab.New(&objectPool)
 	o.root = o
 	return o
 }
 
+// zero is a value that lasts as long as the outcome.
+func (m *memory) zero(t *ir.Type) Value { return Value{t, m.wordSlab.Take(&resultPool, wordCount(t))} }
+
 // smallObject is the most bytes that come from a slab.
-const smallObject = laterBytes / 4
+const smallObject = 128
 
 func (m *memory) newContents(size uint64) contents {
 	if size > smallObject {
 		return newContents(size)
 	}
-	both := m.byteSlab.take(int(2*size), laterBytes)
+	both := m.byteSlab.Take(&bytePool, int(2*size))
 	return contents{data: both[:size:size], state: both[size:]}
 }

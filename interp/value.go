@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"misfold/compiler/ir"
+	"misfold/compiler/ir/slab"
 )
 
 // Word is a lane of up to 64 bits, or 64 bits of a wider one. The words of one lane, lowest first,
@@ -363,10 +364,16 @@ func FromBytes(t *ir.Type, layout *ir.Layout, data []byte) Value {
 // Bytes is v as a store would write it, with zeros for padding and for what is not concrete.
 // A pointer into an object gives its offset; see [Value.Relocate].
 func (v Value) Bytes(layout *ir.Layout) []byte {
-	bare := v.Relocate(func(int) uint64 { return 0 })
-	c := newContents(layout.StoreSize(v.Type))
-	(&memory{layout: layout, exact: true}).encode(bare, &c, 0)
-	return c.data
+	data := make([]byte, layout.StoreSize(v.Type))
+	v.Put(data, layout)
+	return data
+}
+
+// Put is Bytes into a place of that size.
+func (v Value) Put(into []byte, layout *ir.Layout) {
+	var state [smallObject]byte
+	c := contents{data: into, state: slab.Zeroed(state[:], len(into))}
+	(&memory{layout: layout, exact: true}).encode(v.Relocate(func(int) uint64 { return 0 }), &c, 0)
 }
 
 // Relocate is a value of an Input with each pointer into a buffer turned into a bare address.

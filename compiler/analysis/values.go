@@ -5,6 +5,7 @@ import (
 
 	"misfold/compiler/analysis/apint"
 	"misfold/compiler/ir"
+	"misfold/compiler/ir/slab"
 )
 
 // Values answers questions about the values of one function. An answer holds for every lane and for every
@@ -19,7 +20,10 @@ type Values struct {
 
 	memo  []memo // by value ID
 	epoch uint32
+	room  slab.Slab[memo]
 }
+
+var memoPool = slab.Pool[memo]{Chunk: 256}
 
 type memo struct {
 	bits
@@ -50,7 +54,13 @@ func NewValues(f *ir.Func, dom *ir.DomTree) *Values {
 
 // Reuse makes q what NewValues would give, and keeps its storage.
 func (q *Values) Reuse(f *ir.Func, dom *ir.DomTree) {
-	*q = Values{Func: f, Dom: dom, memo: q.memo, epoch: q.epoch + 1}
+	*q = Values{Func: f, Dom: dom, memo: q.memo, epoch: q.epoch + 1, room: q.room}
+}
+
+// Release lets other analyses have the storage of q, which ends here.
+func (q *Values) Release() {
+	q.room.Release()
+	*q = Values{}
 }
 
 // Forget drops the remembered answers, in constant time.
@@ -104,7 +114,7 @@ func (q *Values) remembered(v *ir.Value, depth int) bits {
 	}
 	if v.ID >= len(q.memo) {
 		// Passes add values, so leave room for some.
-		grown := make([]memo, q.Func.NumValues()*5/4+16)
+		grown := q.room.Take(&memoPool, q.Func.NumValues()*5/4+16)
 		copy(grown, q.memo)
 		q.memo = grown
 	}

@@ -8,6 +8,7 @@ import (
 
 	"misfold/compiler/codegen/mir"
 	"misfold/compiler/door"
+	"misfold/compiler/ir/slab"
 	"misfold/compiler/object"
 )
 
@@ -143,7 +144,7 @@ func destination(b *mir.Block) *mir.Block {
 func (e *Emitter) emitFunc(u *unit, code *mir.Func, frame *Frame, tables []jumpTable, d *door.Door) {
 	*e = Emitter{
 		Code: e.Code[:0], Relocs: e.Relocs[:0], Frame: frame, Door: d, target: u.target, unit: u,
-		gaps: e.gaps[:0], labels: append(e.labels[:0], make([]label, len(code.Blocks))...), spare: e.spare, nested: e.nested,
+		gaps: e.gaps[:0], labels: slab.Zeroed(e.labels, len(code.Blocks)), spare: e.spare, nested: e.nested,
 	}
 	frame.prologue(e)
 	for e.block = code.Blocks[0]; e.block != nil; e.block = e.next {

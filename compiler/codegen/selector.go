@@ -7,6 +7,7 @@ import (
 	"misfold/compiler/codegen/mir"
 	"misfold/compiler/door"
 	"misfold/compiler/ir"
+	"misfold/compiler/ir/slab"
 )
 
 // Selector turns legal IR into machine instructions.
@@ -61,9 +62,9 @@ func (s *Selector) reset(u *unit, f *legalize.Func, code *mir.Func, d *door.Door
 
 func (s *Selector) selectAll() {
 	order := s.source.ReversePostorder()
-	s.values = append(s.values[:0], make([]valueState, s.source.NumValues())...)
+	s.values = slab.Zeroed(s.values, s.source.NumValues())
 	s.insts = slices.Grow(s.insts, s.source.NumValues()*5/4)
-	s.blocks = append(s.blocks[:0], make([]*mir.Block, s.source.NumBlocks())...)
+	s.blocks = slab.Zeroed(s.blocks, s.source.NumBlocks())
 	for _, b := range order {
 		s.blocks[b.ID] = s.code.NewBlock()
 	}

@@ -15,7 +15,8 @@ type Block struct {
 	Preds        []*Block // one entry for each edge; follows the terminators by itself
 	AddressTaken bool     // some blockaddress names it
 
-	disordered bool // the instructions' order numbers are stale
+	disordered bool      // the instructions' order numbers are stale
+	inline     [2]*Block // backs Preds while they are few
 }
 
 // All visits the instructions in order. The body may erase or move the current one, but not the next.

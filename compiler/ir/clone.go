@@ -38,7 +38,7 @@ func (m *Module) cloneOnly(keep func(*Global) bool) *Module {
 			kept++
 		}
 	}
-	to := &Module{byName: make(map[string]*Global, kept)}
+	to := &Module{}
 	to.SourceName, to.Triple, to.Layout = m.SourceName, m.Triple, m.Layout
 	to.Asm, to.Metadata = slices.Clone(m.Asm), slices.Clone(m.Metadata)
 	to.Globals, to.Funcs = make([]*Global, 0, min(len(m.Globals), kept)), make([]*Func, 0, min(len(m.Funcs), kept))
@@ -136,7 +136,7 @@ func (c *cloner) defineAll(from *Module) {
 	for _, old := range c.fresh {
 		g := c.globals[old.ID]
 		for _, operand := range g.Operands() {
-			*operand = mapSymbols(*operand, c.symbol)
+			*operand = g.Module.mapSymbols(*operand, c.symbol)
 		}
 		if old.Func != nil && len(old.Func.Blocks) > 0 {
 			c.body(g.Func, old.Func)
@@ -145,11 +145,11 @@ func (c *cloner) defineAll(from *Module) {
 }
 
 func cloneBlocks(f, old *Func) []*Block {
-	byID, slab := make([]*Block, old.numBlocks), make([]Block, len(old.Blocks))
-	f.Blocks, f.numBlocks = make([]*Block, len(old.Blocks)), len(old.Blocks)
-	for i, b := range old.Blocks {
-		slab[i] = Block{ID: i, Name: b.Name, Pos: b.Pos, Func: f, AddressTaken: b.AddressTaken}
-		f.Blocks[i], byID[b.ID] = &slab[i], &slab[i]
+	byID := f.store.blockList(old.numBlocks)
+	f.Blocks = f.store.blockList(len(old.Blocks))[:0]
+	for _, b := range old.Blocks {
+		twin := f.NewBlock(b.Name)
+		twin.Pos, twin.AddressTaken, byID[b.ID] = b.Pos, b.AddressTaken, twin
 	}
 	return byID
 }
@@ -168,25 +168,27 @@ func (c *cloner) symbol(v *Value) *Value {
 
 func (c *cloner) body(f, old *Func) {
 	blocks := c.blocks[old.ID]
-	c.values = slices.Grow(c.values[:0], old.numValues)[:old.numValues]
+	c.values = f.store.valueList(old.numValues)
 	for i, p := range old.Params {
 		c.values[p.ID] = f.Params[i]
+		f.expectUsers(f.Params[i], len(p.Users))
 	}
 	for v := range old.All() {
 		twin := f.shell(v)
 		if len(v.Blocks) > 0 {
-			twin.Blocks = make([]*Block, len(v.Blocks))
+			twin.Blocks = f.store.blockList(len(v.Blocks))
 			for i, b := range v.Blocks {
 				twin.Blocks[i] = blocks[b.ID]
 			}
 		}
 		c.values[v.ID] = twin
+		f.expectUsers(twin, len(v.Users))
 		blocks[v.Block.ID].Append(twin)
 	}
 	for v := range old.All() {
 		twin := c.values[v.ID]
 		for _, arg := range v.Args {
-			twin.AddArg(c.operand(old, arg))
+			twin.AddArg(c.operand(f, old, arg))
 		}
 		if c.renumbers && v.Meta("callees") != nil {
 			twin.SetMeta("callees", nil)
@@ -197,14 +199,20 @@ func (c *cloner) body(f, old *Func) {
 	}
 }
 
-func (c *cloner) operand(old *Func, v *Value) *Value {
+func (f *Func) expectUsers(v *Value, n int) {
+	if n > cap(v.Users) {
+		v.Users = f.store.valueList(n)[:0]
+	}
+}
+
+func (c *cloner) operand(f, old *Func, v *Value) *Value {
 	switch {
 	case !v.IsConst():
 		return c.values[v.ID]
 	case v.Op == OpMetadata:
 		return MetadataArg(v.Metadata().MapLocals(func(local *Value) *Value { return c.weakOperand(old, local) }))
 	}
-	return mapSymbols(v, c.symbol)
+	return f.Module.mapSymbols(v, c.symbol)
 }
 
 func (c *cloner) weakOperand(old *Func, v *Value) *Value {

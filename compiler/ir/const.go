@@ -8,9 +8,10 @@ import (
 	"sync/atomic"
 )
 
-func newConst(op Op, t *Type, args ...*Value) *Value {
-	v := &Value{Op: op, Type: t, ID: -1}
-	v.Args = append(v.inline[:0], args...)
+func newConst(op Op, t *Type, args ...*Value) *Value { return new(Value).becomeConst(op, t, args) }
+
+func (v *Value) becomeConst(op Op, t *Type, args []*Value) *Value {
+	v.Op, v.Type, v.ID, v.Args = op, t, -1, append(v.inline[:0], args...)
 	v.symbolic = slices.ContainsFunc(args, func(arg *Value) bool { return arg.symbolic })
 	return v
 }
@@ -44,18 +45,42 @@ func ConstBits(t *Type, bits uint64) *Value {
 	return shared.Load()
 }
 
-// sharedInts holds the commonest constants, each made once: for every width up to 64, the numbers up to 64 and then the masks.
-var sharedInts [65][2 * 65]atomic.Pointer[Value]
+// sharedInts holds the commonest constants, each made once: for every width up to 64, those near zero,
+// and those that are one run of ones from either end or a single bit.
+var sharedInts [65]struct {
+	nearZero                 [2 * nearZero]atomic.Pointer[Value]
+	lowOnes, highOnes, power [65]atomic.Pointer[Value]
+}
+
+const nearZero = 128
 
 func sharedPlace(t *Type, n uint64) *atomic.Pointer[Value] {
-	switch {
-	case t.Bits > 64 || !t.IsInt():
-	case n <= 64:
-		return &sharedInts[t.Bits][n]
+	if t.Bits > 64 || !t.IsInt() {
+		return nil
+	}
+	shared, all := &sharedInts[t.Bits], uint64(1)<<t.Bits-1
+	switch negated := -n & all; {
+	case n < nearZero:
+		return &shared.nearZero[n]
+	case negated < nearZero:
+		return &shared.nearZero[nearZero+negated]
 	case n&(n+1) == 0:
-		return &sharedInts[t.Bits][65+bits.Len64(n)]
+		return &shared.lowOnes[bits.Len64(n)]
+	case n&(n-1) == 0:
+		return &shared.power[bits.Len64(n)]
+	case negated&(negated-1) == 0:
+		return &shared.highOnes[bits.Len64(negated)]
 	}
 	return nil
+}
+
+// blank is the zeroinitializer, the undef or the poison of a type, each of which is made once.
+func blank(op Op, t *Type) *Value {
+	shared := &t.blanks[slices.Index([]Op{OpZero, OpUndef, OpPoison}, op)]
+	if shared.Load() == nil {
+		shared.CompareAndSwap(nil, newConst(op, t))
+	}
+	return shared.Load()
 }
 
 // ConstBig is the integer or float whose encoding is n modulo the width, in every lane.
@@ -88,14 +113,14 @@ func Zero(t *Type) *Value {
 	if t.IsInt() || t.IsFloat() {
 		return ConstBits(t, 0)
 	}
-	return newConst(OpZero, t)
+	return blank(OpZero, t)
 }
 
 // Undef is the undef of a type.
-func Undef(t *Type) *Value { return newConst(OpUndef, t) }
+func Undef(t *Type) *Value { return blank(OpUndef, t) }
 
 // Poison is the poison of a type.
-func Poison(t *Type) *Value { return newConst(OpPoison, t) }
+func Poison(t *Type) *Value { return blank(OpPoison, t) }
 
 // Splat is the vector t with a constant in every lane; for a scalar t it is that constant.
 func Splat(t *Type, lane *Value) *Value {
@@ -103,7 +128,7 @@ func Splat(t *Type, lane *Value) *Value {
 	case !t.IsVector():
 		return lane
 	case lane.Op == OpUndef || lane.Op == OpPoison:
-		return newConst(lane.Op, t)
+		return blank(lane.Op, t)
 	case lane.IsZero():
 		return Zero(t)
 	}
@@ -136,7 +161,7 @@ func ConstString(bytes string) *Value {
 // Expr is a constant expression. The caller may set its Flags, Elem and Indices before sharing it.
 func Expr(op Op, t *Type, args ...*Value) *Value {
 	v := newConst(OpExpr, t, args...)
-	v.edit().exprOp = op
+	v.exprOp = op
 	return v
 }
 
@@ -219,7 +244,7 @@ func (v *Value) Element(i int) *Value {
 	case OpZero:
 		return Zero(v.Type.Element(i))
 	case OpUndef, OpPoison:
-		return newConst(v.Op, v.Type.Element(i))
+		return blank(v.Op, v.Type.Element(i))
 	}
 	return nil
 }
@@ -240,11 +265,11 @@ func Same(a, b *Value) bool {
 	if a == b {
 		return true
 	}
-	if !a.IsConst() || a.Op != b.Op || a.Type != b.Type || a.Bits != b.Bits || a.Flags != b.Flags || a.Elem != b.Elem || a.global != b.global {
+	if !a.IsConst() || a.Op != b.Op || a.Type != b.Type || a.Bits != b.Bits || a.Flags != b.Flags || a.Elem != b.Elem || a.global != b.global || a.exprOp != b.exprOp {
 		return false
 	}
 	x, y := a.get(), b.get()
-	if x != y && (x.text != y.text || x.metadata != y.metadata || x.exprOp != y.exprOp ||
+	if x != y && (x.text != y.text || x.metadata != y.metadata ||
 		!slices.Equal(x.indices, y.indices) || x.big != y.big && a.BigInt().Cmp(b.BigInt()) != 0) {
 		return false
 	}

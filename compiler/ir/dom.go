@@ -12,6 +12,7 @@ type domNode struct {
 	children    []*Block
 	rank        int // position in Order, plus one; zero if unreachable
 	depth       int
+	numChildren int
 	enter, size int // position in a preorder walk of the tree, and the size of the subtree
 }
 
@@ -71,8 +72,10 @@ func (t *DomTree) number() {
 		node := &t.nodes[t.Order[i].ID]
 		if node.size++; node.parent != nil {
 			t.nodes[node.parent.ID].size += node.size
+			t.nodes[node.parent.ID].numChildren++
 		}
 	}
+	room := make([]*Block, len(t.Order)-1)
 	for _, b := range t.Order[1:] {
 		node := &t.nodes[b.ID]
 		parent := &t.nodes[node.parent.ID]
@@ -80,6 +83,9 @@ func (t *DomTree) number() {
 		if n := len(parent.children); n > 0 {
 			elder := &t.nodes[parent.children[n-1].ID]
 			node.enter = elder.enter + elder.size
+		}
+		if parent.children == nil {
+			parent.children, room = room[:0:parent.numChildren], room[parent.numChildren:]
 		}
 		parent.children = append(parent.children, b)
 	}

@@ -34,7 +34,8 @@ func (f *Func) FlowVersion() int { return f.flowVersion }
 
 // NewBlock adds an empty block at the end.
 func (f *Func) NewBlock(name string) *Block {
-	b := &Block{ID: f.numBlocks, Name: name, Func: f}
+	b := f.store.newBlock()
+	b.ID, b.Name, b.Func, b.Preds = f.numBlocks, name, f, b.inline[:0]
 	f.numBlocks++
 	f.flowVersion++
 	f.Blocks = append(f.Blocks, b)
@@ -57,7 +58,7 @@ func (f *Func) allocate(op Op, t *Type, numArgs int) *Value {
 	if numArgs <= len(v.inline) {
 		v.Args, v.Users = v.inline[:0:numArgs], v.inline[numArgs:numArgs]
 	} else {
-		v.Args, v.Users = make([]*Value, 0, numArgs), v.inline[:0]
+		v.Args, v.Users = f.store.valueList(numArgs)[:0], v.inline[:0]
 	}
 	return v
 }

@@ -16,13 +16,13 @@ type Module struct {
 	Funcs      []*Func
 	Metadata   []NamedMetadata
 
-	byName     map[string]*Global
+	byName     map[string]*Global // nil while they are few
 	numGlobals int
 	store      store
 }
 
 // NewModule makes an empty module with LLVM's default layout.
-func NewModule() *Module { return &Module{Layout: DefaultLayout, byName: map[string]*Global{}} }
+func NewModule() *Module { return &Module{Layout: DefaultLayout} }
 
 // SetLayout changes the layout, and with it the alignments that the old one implied.
 func (m *Module) SetLayout(l *Layout) {
@@ -40,11 +40,21 @@ func (m *Module) SetLayout(l *Layout) {
 func (m *Module) NumGlobals() int { return m.numGlobals }
 
 // Lookup finds a global of any kind by name, or gives nil.
-func (m *Module) Lookup(name string) *Global { return m.byName[name] }
+func (m *Module) Lookup(name string) *Global {
+	if m.byName != nil || name == "" {
+		return m.byName[name]
+	}
+	for g := range m.All() {
+		if g.Name == name {
+			return g
+		}
+	}
+	return nil
+}
 
 // Func finds a function by name, or gives nil.
 func (m *Module) Func(name string) *Func {
-	if g := m.byName[name]; g != nil {
+	if g := m.Lookup(name); g != nil {
 		return g.Func
 	}
 	return nil
@@ -93,7 +103,7 @@ func (m *Module) Add(g *Global) {
 
 // AddFunc adopts g as a function with no body yet.
 func (m *Module) AddFunc(g *Global, signature *Type) *Func {
-	f := &Func{Global: g, store: &m.store, Params: make([]*Value, len(signature.Fields))}
+	f := &Func{Global: g, store: &m.store, Params: m.List(len(signature.Fields))}
 	g.Kind, g.Func, g.ValueType = Function, f, signature
 	for i, t := range signature.Fields {
 		f.Params[i] = f.NewValue(OpParam, t)
@@ -126,6 +136,14 @@ func (m *Module) newGlobal(name string, addressType *Type) *Global {
 func (m *Module) adopt(g *Global) {
 	g.Module, g.ID = m, m.numGlobals
 	m.numGlobals++
+	// A map would take most of the time of cloning a small module.
+	const few = 24
+	if m.byName == nil && len(m.Globals)+len(m.Funcs) >= few {
+		m.byName = make(map[string]*Global, cap(m.Globals)+cap(m.Funcs))
+		for earlier := range m.All() {
+			m.index(earlier)
+		}
+	}
 	m.bind(g, g.Name)
 }
 
@@ -136,15 +154,20 @@ func (m *Module) Rename(g *Global, name string) {
 }
 
 func (m *Module) bind(g *Global, name string) {
-	g.Name = name
-	for n := g.ID; m.byName[g.Name] != nil; n++ {
-		g.Name = name + "." + strconv.Itoa(n)
+	free := name
+	g.Name = ""
+	for n := g.ID; m.Lookup(free) != nil; n++ {
+		free = name + "." + strconv.Itoa(n)
 	}
-	if name != "" {
-		m.byName[g.Name] = g
-	}
-	if g.Func != nil {
+	g.Name = free
+	if m.index(g); g.Func != nil {
 		g.Func.Intrinsic = IntrinsicNamed(name)
+	}
+}
+
+func (m *Module) index(g *Global) {
+	if m.byName != nil && g.Name != "" {
+		m.byName[g.Name] = g
 	}
 }
 
@@ -219,34 +242,34 @@ func (m *Module) ReplaceGlobals(replacement func(*Global) *Value) {
 	}
 	for g := range m.All() {
 		for _, operand := range g.Operands() {
-			*operand = mapSymbols(*operand, leaf)
+			*operand = m.mapSymbols(*operand, leaf)
 		}
 	}
 	for _, f := range m.Funcs {
 		for v := range f.All() {
 			for i, arg := range v.Args {
-				v.Args[i] = mapSymbols(arg, leaf)
+				v.Args[i] = m.mapSymbols(arg, leaf)
 			}
 		}
 	}
 }
 
-// mapSymbols rebuilds a constant around the parts for which leaf gives a replacement.
-func mapSymbols(c *Value, leaf func(*Value) *Value) *Value {
+// mapSymbols rebuilds a constant, for use in m, around the parts for which leaf gives a replacement.
+func (m *Module) mapSymbols(c *Value, leaf func(*Value) *Value) *Value {
 	if c == nil || !c.symbolic {
 		return c
 	}
 	if mapped := leaf(c); mapped != nil {
 		return mapped
 	}
-	args := make([]*Value, len(c.Args))
-	for i, arg := range c.Args {
-		args[i] = mapSymbols(arg, leaf)
+	args := make([]*Value, 0, len(c.inline))
+	for _, arg := range c.Args {
+		args = append(args, m.mapSymbols(arg, leaf))
 	}
 	if slices.Equal(args, c.Args) {
 		return c
 	}
-	rebuilt := newConst(c.Op, c.Type, args...)
-	rebuilt.Flags, rebuilt.Elem, rebuilt.Blocks, rebuilt.rare = c.Flags, c.Elem, c.Blocks, c.rare
+	rebuilt := m.store.newValue().becomeConst(c.Op, c.Type, args)
+	rebuilt.exprOp, rebuilt.Flags, rebuilt.Elem, rebuilt.Blocks, rebuilt.rare = c.exprOp, c.Flags, c.Elem, c.Blocks, c.rare
 	return rebuilt
 }

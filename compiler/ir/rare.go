@@ -10,7 +10,6 @@ type rare struct {
 	big      *big.Int
 	text     string // also a call's calling convention
 	metadata *Metadata
-	exprOp   Op
 	indices  []int
 	atomic   *Atomic
 	attrs    AttrList
@@ -60,7 +59,7 @@ func (v *Value) Metadata() *Metadata { return v.get().metadata }
 // ExprOp is the operation of a constant expression, and Op for any other value.
 func (v *Value) ExprOp() Op {
 	if v.Op == OpExpr {
-		return v.rare.exprOp
+		return v.exprOp
 	}
 	return v.Op
 }

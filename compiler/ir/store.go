@@ -1,57 +1,40 @@
 package ir
 
-import "sync"
+import "misfold/compiler/ir/slab"
 
-// store hands out the instructions, parameters and globals of one module.
+// store is the memory of one module's globals, blocks and instructions.
 type store struct {
-	values  slab[Value]
-	globals slab[addressed]
+	values     slab.Slab[Value]
+	globals    slab.Slab[addressed]
+	blocks     slab.Slab[Block]
+	valueLists slab.Slab[*Value]
+	blockLists slab.Slab[*Block]
 }
 
-// spareValues and spareGlobals hold the zeroed chunks of released modules. These are still in the
-// processor's cache, which memory fresh from the collector is not.
-var spareValues, spareGlobals sync.Pool
+var (
+	valuePool     = slab.Pool[Value]{Chunk: 32}
+	globalPool    = slab.Pool[addressed]{Chunk: 8}
+	blockPool     = slab.Pool[Block]{Chunk: 16}
+	valueListPool = slab.Pool[*Value]{Chunk: 256}
+	blockListPool = slab.Pool[*Block]{Chunk: 128}
+)
 
-func (s *store) newValue() *Value      { return s.values.take(&spareValues) }
-func (s *store) newGlobal() *addressed { return s.globals.take(&spareGlobals) }
+func (s *store) newValue() *Value         { return s.values.New(&valuePool) }
+func (s *store) newGlobal() *addressed    { return s.globals.New(&globalPool) }
+func (s *store) newBlock() *Block         { return s.blocks.New(&blockPool) }
+func (s *store) valueList(n int) []*Value { return s.valueLists.Take(&valueListPool, n) }
+func (s *store) blockList(n int) []*Block { return s.blockLists.Take(&blockListPool, n) }
+
+// List is room for n values, which lasts as long as the module.
+func (m *Module) List(n int) []*Value { return m.store.valueList(n) }
 
 // Release lets other modules have the memory of m. It is never needed, but saves time where modules
-// come and go by the thousand. No global or instruction that m ever had may be used afterwards.
+// come and go by the thousand. No global, block or instruction that m ever had may be used afterwards.
 func (m *Module) Release() {
-	m.store.values.release(&spareValues)
-	m.store.globals.release(&spareGlobals)
+	m.store.values.Release()
+	m.store.globals.Release()
+	m.store.blocks.Release()
+	m.store.valueLists.Release()
+	m.store.blockLists.Release()
 	*m = Module{}
-}
-
-type slab[T any] struct {
-	last *chunk[T]
-	left int // in the last chunk
-}
-
-type chunk[T any] struct {
-	items    [chunkSize]T
-	previous *chunk[T]
-}
-
-const chunkSize = 16
-
-func (s *slab[T]) take(spare *sync.Pool) *T {
-	if s.left == 0 {
-		next, ok := spare.Get().(*chunk[T])
-		if !ok {
-			next = new(chunk[T])
-		}
-		next.previous, s.last, s.left = s.last, next, chunkSize
-	}
-	s.left--
-	return &s.last.items[chunkSize-1-s.left]
-}
-
-func (s *slab[T]) release(spare *sync.Pool) {
-	for ; s.last != nil; s.left = 0 {
-		used := s.last
-		s.last, used.previous = used.previous, nil
-		clear(used.items[:chunkSize-s.left])
-		spare.Put(used)
-	}
 }

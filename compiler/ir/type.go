@@ -46,6 +46,7 @@ type Type struct {
 
 	serial uint64                       // stands for this type in the keys of others
 	layout atomic.Pointer[structLayout] // the latest layout asked for
+	blanks [3]atomic.Pointer[Value]
 }
 
 // The types that need no parameters, and the commonest that do.

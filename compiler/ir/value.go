@@ -14,6 +14,7 @@ type Value struct {
 	Pred     Pred
 	alignLog uint8 // log2 of the alignment, plus one; zero if none is stated. See also impliedAlign
 	symbolic bool  // a constant that mentions a global, so that cloning a module must rebuild it
+	exprOp   Op    // of an OpExpr
 	Flags    Flags
 	ID       int // below Func.NumValues, for instructions and parameters; -1 for constants
 	Type     *Type

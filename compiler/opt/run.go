@@ -22,6 +22,7 @@ func (p Pipeline) Run(m *ir.Module, options Options) error {
 		options.Door = &door.Door{}
 	}
 	r := runner{Module: pass.NewModule(m, options.Door), funcs: make([]funcState, m.NumGlobals())}
+	defer r.Close()
 	for f := range m.Definitions() {
 		r.funcs[f.ID].numBlocks = f.NumBlocks()
 	}

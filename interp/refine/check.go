@@ -137,8 +137,9 @@ type checker struct {
 	options        Options
 	result         Result
 	reasons        []reason
-	cases          int   // source runs that enumeration may still take
-	steps          int64 // of all runs so far
+	runs           []targetRun // on the latest input
+	cases          int         // source runs that enumeration may still take
+	steps          int64       // of all runs so far
 }
 
 type reason struct {
@@ -278,6 +279,8 @@ type targetRun struct {
 // runTarget runs the target on as many tapes as can make a difference.
 func (c *checker) runTarget(in interp.Input, paths []*interp.Outcome) (runs []targetRun) {
 	var steps int64
+	runs = c.runs[:0]
+	defer func() { c.runs = runs }()
 	options := interp.Options{Mode: interp.Target, Unrestrained: true}
 	for _, o := range paths {
 		steps, options.Unrestrained = max(steps, o.Steps), options.Unrestrained && !o.Restrained

@@ -180,6 +180,9 @@ func nextOrdered(calls []interp.Call) (*interp.Call, []interp.Call) {
 }
 
 func (c *comparison) calls() bool {
+	if len(c.source.Calls)+len(c.target.Calls) == 0 {
+		return true
+	}
 	mine, theirs := c.source.Calls, c.target.Calls
 	for n := 1; ; n++ {
 		var s, t *interp.Call

@@ -11,6 +11,7 @@ import (
 	"misfold/compiler/analysis"
 	"misfold/compiler/analysis/apint"
 	"misfold/compiler/ir"
+	"misfold/compiler/ir/slab"
 )
 
 // Ranges answers for one function, as long as its flow graph stays as it is.
@@ -18,13 +19,16 @@ type Ranges struct {
 	dom    *ir.DomTree
 	values analysis.Values
 	slots  []slot // by value ID
-	known  []analysis.Range
 	depth  int
+	room   slab.Slab[slot]
 }
 
+var slotPool = slab.Pool[slot]{Chunk: 256}
+
 type slot struct {
-	tests   []*ir.Value // the branches, switches and assumes that say something of it, in reverse postorder
-	defined int         // position in known, plus one
+	tests   []*ir.Value    // the branches, switches and assumes that say something of it, in reverse postorder
+	defined analysis.Range // if isKnown
+	isKnown bool
 }
 
 // The bounds that keep a question cheap.
@@ -37,7 +41,8 @@ const (
 
 // New prepares for questions about f.
 func New(f *ir.Func, dom *ir.DomTree) *Ranges {
-	r := &Ranges{dom: dom, values: analysis.Values{Func: f}, slots: make([]slot, f.NumValues())}
+	r := &Ranges{dom: dom, values: analysis.Values{Func: f}}
+	r.slots = r.room.Take(&slotPool, f.NumValues())
 	for _, b := range dom.Order {
 		for v := range b.All() {
 			switch {
@@ -50,6 +55,9 @@ func New(f *ir.Func, dom *ir.DomTree) *Ranges {
 	}
 	return r
 }
+
+// Release lets other analyses have the storage of r, which ends here.
+func (r *Ranges) Release() { r.room.Release() }
 
 // index notes that a test says something of v, and of what v is made of.
 func (r *Ranges) index(v, test *ir.Value, depth int) {
@@ -173,19 +181,17 @@ func (r *Ranges) Defined(v *ir.Value) analysis.Range {
 		return analysis.EmptyRange(r.width(v))
 	case v.IsConst():
 		return r.ofLeaf(v)
-	case v.ID >= len(r.slots) || !Tracks(v) || r.slots[v.ID].defined == 0 && r.depth == maxDepth:
+	case v.ID >= len(r.slots) || !Tracks(v) || !r.slots[v.ID].isKnown && r.depth == maxDepth:
 		return r.full(v)
 	}
 	s := &r.slots[v.ID]
-	if s.defined == 0 {
-		r.known = append(r.known, r.full(v)) // the answer for a cycle through v
-		s.defined = len(r.known)
+	if !s.isKnown {
+		s.defined, s.isKnown = r.full(v), true // the answer for a cycle through v
 		r.depth++
-		computed := r.compute(v)
-		r.known[s.defined-1] = computed
+		s.defined = r.compute(v)
 		r.depth--
 	}
-	return r.known[s.defined-1]
+	return s.defined
 }
 
 func (r *Ranges) compute(v *ir.Value) analysis.Range {
@@ -229,14 +235,14 @@ func (r *Ranges) ofPhi(phi *ir.Value) analysis.Range {
 		return r.full(phi)
 	}
 	s := &r.slots[phi.ID]
-	r.known[s.defined-1] = r.ofCounter(phi)
+	s.defined = r.ofCounter(phi)
 	result := analysis.EmptyRange(r.width(phi))
 	for i, arg := range phi.Args {
 		if result = result.Union(r.OnEdge(arg, phi.Blocks[i], phi.Block)); result.IsFull() {
 			break
 		}
 	}
-	return result.Intersect(r.known[s.defined-1])
+	return result.Intersect(s.defined)
 }
 
 // ofCounter bounds a phi that moves one way from its start and never wraps.

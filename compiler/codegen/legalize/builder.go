@@ -5,6 +5,7 @@ import (
 
 	"misfold/compiler/door"
 	"misfold/compiler/ir"
+	"misfold/compiler/ir/slab"
 )
 
 // builder adds instructions before one place, and folds what it can, so that
@@ -15,7 +16,6 @@ type builder struct {
 	rules      *Rules
 	door       *door.Door
 	word       *ir.Type
-	declared   []declaration // by the ID of a function, as it was before legalisation
 	intrinsics map[intrinsicKey]*ir.Func
 
 	f     *Func
@@ -27,20 +27,15 @@ type builder struct {
 
 // spare is the memory that one module after another is legalised in.
 type spare struct {
-	doomed      []*ir.Value // replaced instructions; they mark places until the next sweep
-	slab        []*ir.Value // is never reused, since its lists may become operands
-	liveTable   []bool
-	scalarTable []*ir.Value
-	cutTable    []cutValue
+	doomed    []*ir.Value   // replaced instructions; they mark places until the next sweep
+	declared  []declaration // by the ID of a function, as it was before legalisation
+	live      []bool
+	cutTable  []cutValue
+	groupSlab slab.Slab[group]
+	parts     []Part // of the signature that is being cut
 }
 
 var spares = sync.Pool{New: func() any { return new(spare) }}
-
-// sideTable is a zero for each value of the function, in the memory of an earlier table.
-func sideTable[T any](b *builder, earlier *[]T) []T {
-	*earlier = append((*earlier)[:0], make([]T, b.f.NumValues())...)
-	return *earlier
-}
 
 type declaration struct {
 	signature *ir.Type
@@ -53,14 +48,7 @@ type intrinsicKey struct {
 }
 
 // list is a new slice of n values.
-func (b *builder) list(n int) []*ir.Value {
-	if len(b.slab) < n {
-		b.slab = make([]*ir.Value, max(n, 512))
-	}
-	list := b.slab[:n:n]
-	b.slab = b.slab[n:]
-	return list
-}
+func (b *builder) list(n int) []*ir.Value { return b.module.List(n) }
 
 func (b *builder) listOf(values ...*ir.Value) []*ir.Value {
 	list := b.list(len(values))

@@ -8,7 +8,7 @@ import (
 
 // cutSignature describes a function of type t. A call's parameters include its variadic arguments.
 func (b *builder) cutSignature(t *ir.Type, params []*ir.Type, attrs ir.AttrList) *Signature {
-	s := &Signature{Variadic: t.Variadic, Params: make([]Part, 0, len(params)*64/b.word.Bits)}
+	s := &Signature{Variadic: t.Variadic, Params: b.parts[:0]}
 	s.Results = b.appendParts(nil, Part{Whole: t.Elem, Attrs: attrs.Ret})
 	if len(s.Results) > 0 && b.rules.FitsResult != nil && !b.rules.FitsResult(s.Results) {
 		s.Results = nil
@@ -17,6 +17,7 @@ func (b *builder) cutSignature(t *ir.Type, params []*ir.Type, attrs ir.AttrList)
 	for i, param := range params {
 		s.Params = b.appendParts(s.Params, Part{Index: i, Whole: param, Attrs: attrs.Param(i), Variadic: i >= len(t.Fields)})
 	}
+	b.parts, s.Params = s.Params, slices.Clone(s.Params)
 	return s
 }
 

@@ -23,7 +23,7 @@ type expander struct {
 var nothing = ir.Poison(ir.Void)
 
 func expandOperations(b *builder) {
-	e := &expander{builder: b, scalars: sideTable(b, &b.scalarTable)}
+	e := &expander{builder: b, scalars: b.list(b.f.NumValues())}
 	e.start = b.f.Entry().First
 	e.receiveParams()
 	for _, block := range b.order {
@@ -37,6 +37,7 @@ func expandOperations(b *builder) {
 		}
 	}
 	e.fillPhis(e.phis, e.phiParts)
+	e.groupSlab.Release()
 }
 
 func (e *expander) visit(v *ir.Value) {
@@ -97,7 +98,7 @@ func (e *expander) visitPhi(v *ir.Value) {
 		e.phis = append(e.phis, splitPhi{old: v})
 		return
 	}
-	g := &group{t: v.Type, at: e.start}
+	g := e.newGroup(group{t: v.Type, at: e.start})
 	var phi splitPhi
 	if e.isPackable(v.Type) {
 		phi = e.newPhis(v, slices.Repeat([]*ir.Type{registerOf(v.Type.Elem)}, countRegisters(v.Type))...)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"misfold/compiler/ir"
+	"misfold/compiler/ir/slab"
 )
 
 const registerBits = 128
@@ -92,12 +93,20 @@ func (b *builder) isPackable(t *ir.Type) bool {
 	return b.rules.Vectors && t.IsVector() && t.Len > 1 && registerOf(t.Elem) != nil
 }
 
+var groupPool = slab.Pool[group]{Chunk: 64}
+
+func (e *expander) newGroup(g group) *group {
+	place := e.groupSlab.New(&groupPool)
+	*place = g
+	return place
+}
+
 func (e *expander) ofScalars(t *ir.Type, scalars ...*ir.Value) *group {
-	return &group{t: t, scalars: scalars, at: e.at}
+	return e.newGroup(group{t: t, scalars: scalars, at: e.at})
 }
 
 func (e *expander) ofRegisters(t *ir.Type, registers []*ir.Value) *group {
-	return &group{t: t, registers: registers, at: e.at}
+	return e.newGroup(group{t: t, registers: registers, at: e.at})
 }
 
 // group is what stands for an operand of any type.

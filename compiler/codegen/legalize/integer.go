@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"misfold/compiler/ir"
+	"misfold/compiler/ir/slab"
 )
 
 // cutter makes the second walk, which puts every integer into legal ones, its limbs:
@@ -35,7 +36,8 @@ func cutIntegers(b *builder) bool {
 	if !needed {
 		return false
 	}
-	c.cuts = sideTable(b, &b.cutTable)
+	b.cutTable = slab.Zeroed(b.cutTable, b.f.NumValues())
+	c.cuts = b.cutTable
 	for _, block := range b.order {
 		start := block.FirstNonPhi()
 		for v := range block.All() {

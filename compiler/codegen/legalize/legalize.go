@@ -3,6 +3,7 @@ package legalize
 import (
 	"misfold/compiler/door"
 	"misfold/compiler/ir"
+	"misfold/compiler/ir/slab"
 )
 
 // Stage is what a fault in legalisation is blamed on.
@@ -52,7 +53,7 @@ func Module(m *ir.Module, rules *Rules, d *door.Door) (funcs []*Func, err error)
 		}
 	}()
 	b := &builder{module: m, layout: m.Layout, rules: rules, door: d, word: ir.Int(rules.WordBits), spare: spares.Get().(*spare)}
-	b.declared = make([]declaration, m.NumGlobals())
+	b.declared = slab.Zeroed(b.declared, m.NumGlobals())
 	for _, f := range m.Funcs {
 		b.declared[f.ID] = declaration{f.ValueType, f.Attrs}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"misfold/compiler/ir"
+	"misfold/compiler/ir/slab"
 )
 
 // sweep removes what was replaced or is dead, and rebuilds the lists of users.
@@ -39,7 +40,8 @@ func (b *builder) sweep() {
 
 // markLive finds, by ID, the instructions that something with an effect needs.
 func (b *builder) markLive() []bool {
-	live := sideTable(b, &b.liveTable)
+	b.live = slab.Zeroed(b.live, b.f.NumValues())
+	live := b.live
 	work := make([]*ir.Value, 0, 32)
 	for _, block := range b.order {
 		for v := block.First; v != nil; v = v.Next {
@@ -117,7 +119,7 @@ func (b *builder) sink() bool {
 				continue
 			}
 			if copies == nil {
-				copies = make([]*ir.Value, b.f.NumValues())
+				copies = b.list(b.f.NumValues())
 			}
 			original := v.Args[i]
 			if c := copies[original.ID]; c != nil && c.Block == block || b.copyBefore(v, original, copies) {

@@ -1,5 +1,7 @@
 package mir
 
+import "misfold/compiler/ir/slab"
+
 // Func is a function. Reset makes it ready for the next one, keeping its memory.
 type Func struct {
 	Machine *Machine
@@ -65,7 +67,7 @@ func (b *Block) AddSucc(to *Block, odds float32) {
 func (f *Func) Reset(m *Machine) {
 	f.spare = append(f.spare, f.Blocks...)
 	f.Machine, f.Blocks, f.Recipes, f.Slots = m, f.Blocks[:0], f.Recipes[:0], f.Slots[:0]
-	f.Regs = append(f.Regs[:0], make([]RegInfo, FirstVirtual)...)
+	f.Regs = slab.Zeroed(f.Regs, int(FirstVirtual))
 }
 
 // NewBlock adds an empty block at the end.

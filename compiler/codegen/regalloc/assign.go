@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"misfold/compiler/codegen/mir"
+	"misfold/compiler/ir/slab"
 )
 
 // interval is a part of a group's life that is to be spent in one register.
@@ -37,7 +38,7 @@ func (a *Allocator) assignAll() {
 			first = v.numUses
 		}
 	}
-	a.keys = zeroed(a.keys, len(a.intervals))
+	a.keys = slab.Zeroed(a.keys, len(a.intervals))
 	for i := range a.intervals {
 		span := hull(a.intervals[i].segments)
 		rank := math.MaxInt32 - uint64(span.start)
@@ -73,7 +74,7 @@ func (a *Allocator) groupUses() {
 		v := &a.values[r]
 		v.numUses, total = total, total+v.numUses
 	}
-	a.grouped = zeroed(a.grouped, len(kept))
+	a.grouped = slab.Zeroed(a.grouped, len(kept))
 	for _, u := range kept {
 		v := &a.values[u.reg]
 		a.grouped[v.numUses] = u

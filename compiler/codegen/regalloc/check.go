@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"misfold/compiler/codegen/mir"
+	"misfold/compiler/ir/slab"
 )
 
 // CheckError says that an operand would not find its value.
@@ -58,7 +59,7 @@ type checker struct {
 
 func (a *Allocator) tellLifetimes() {
 	c := &a.checker
-	c.lives, c.blockStarts = zeroed(c.lives, len(a.values)), a.starts[:len(a.starts)-1]
+	c.lives, c.blockStarts = slab.Zeroed(c.lives, len(a.values)), a.starts[:len(a.starts)-1]
 	for r := range a.values {
 		if segments := a.values[r].segments; len(segments) > 0 {
 			c.lives[r] = hull(segments)
@@ -69,8 +70,8 @@ func (a *Allocator) tellLifetimes() {
 // check repeats each block until what is known on entry to it no longer shrinks.
 func (c *checker) check(f *mir.Func, tracked mir.RegSet) error {
 	c.f, c.tracked, c.floor, c.last, c.pool = f, tracked, 0, 0, c.pool[:0]
-	c.numbers = zeroed(c.numbers, len(f.Regs)+int(mir.FirstVirtual)+len(f.Slots))
-	c.known, c.reached, c.stale = zeroed(c.known, len(f.Blocks)), zeroed(c.reached, len(f.Blocks)), zeroed(c.stale, len(f.Blocks))
+	c.numbers = slab.Zeroed(c.numbers, len(f.Regs)+int(mir.FirstVirtual)+len(f.Slots))
+	c.known, c.reached, c.stale = slab.Zeroed(c.known, len(f.Blocks)), slab.Zeroed(c.reached, len(f.Blocks)), slab.Zeroed(c.stale, len(f.Blocks))
 	for c.stale[0] = true; slices.Contains(c.stale, true); {
 		for _, b := range f.Blocks {
 			if c.stale[b.Index] {
@@ -229,7 +230,7 @@ func (c *checker) follow(e *mir.Edge) {
 // worthKnowing lists the names that may be live in a block, and the places that hold one of them.
 func (c *checker) worthKnowing(block int) []content {
 	start := len(c.pool)
-	c.named = zeroed(c.named, int(c.last-c.floor)+1)
+	c.named = slab.Zeroed(c.named, int(c.last-c.floor)+1)
 	for _, name := range c.touched {
 		if name >= cell(mir.FirstVirtual) && name < c.register(mir.None) && c.mayLive(name, block) {
 			c.pool, c.named[c.numbers[name]-c.floor] = append(c.pool, content{cell: name}), true

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"misfold/compiler/codegen/mir"
+	"misfold/compiler/ir/slab"
 )
 
 // value is what is known of a virtual register.
@@ -149,7 +150,7 @@ func (c *collector) write(u use) {
 }
 
 func (a *Allocator) findSegments() {
-	a.marks = zeroed(a.marks, len(a.f.Blocks))
+	a.marks = slab.Zeroed(a.marks, len(a.f.Blocks))
 	a.reaches = a.reaches[:0]
 	a.renewAllowance()
 	exact := len(a.f.Blocks) > 1 && a.Door.Allows(exactRewrite)

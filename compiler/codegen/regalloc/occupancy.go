@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"misfold/compiler/codegen/mir"
+	"misfold/compiler/ir/slab"
 )
 
 // occupancy says at which positions each physical register is taken, as one bit for each, and by whom.
@@ -29,7 +30,7 @@ type claim struct {
 
 func (o *occupancy) reset(positions int) {
 	o.stride = positions/64 + 1
-	o.words, o.claims, o.unused = zeroed(o.words, o.stride*int(mir.FirstVirtual)), o.claims[:0], o.unused[:0]
+	o.words, o.claims, o.unused = slab.Zeroed(o.words, o.stride*int(mir.FirstVirtual)), o.claims[:0], o.unused[:0]
 }
 
 func (o *occupancy) row(r mir.Reg) []word { return o.words[int(r)*o.stride:] }

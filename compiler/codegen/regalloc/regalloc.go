@@ -20,6 +20,7 @@ import (
 
 	"misfold/compiler/codegen/mir"
 	"misfold/compiler/door"
+	"misfold/compiler/ir/slab"
 )
 
 // Stage is what a fault in allocation is blamed on.
@@ -66,10 +67,11 @@ type Allocator struct {
 	queue     []int32
 	used      mir.RegSet
 
-	segmentPool []segment
-	grouped     []use
-	runs        []segment
-	keys        []uint64
+	placementSlab slab.Slab[placement]
+	segmentPool   []segment
+	grouped       []use
+	runs          []segment
+	keys          []uint64
 
 	moves, edgeMoves []move
 	shuffler         shuffler
@@ -130,22 +132,12 @@ func (a *Allocator) reset(f *mir.Func, options Options) {
 		}
 	}
 	a.shuffler.parking, a.shuffler.shelter = f.NewReg(a.widestClass()), f.NewReg(a.widestClass())
-	a.values = zeroed(a.values, len(f.Regs))
+	a.values = slab.Zeroed(a.values, len(f.Regs))
 	a.shuffler.reset(len(f.Regs))
 	a.calls, a.segmentPool = a.calls[:0], a.segmentPool[:0]
 	a.moves, a.edgeMoves = a.moves[:0], a.edgeMoves[:0]
+	a.placementSlab.Release()
 	a.checker.steps, a.checker.starts = a.checker.steps[:0], a.checker.starts[:0]
-}
-
-// zeroed is n zeros, in the memory of s if that is large enough.
-func zeroed[T any](s []T, n int) []T { return append(withRoom(s, n), make([]T, n)...) }
-
-// withRoom is an empty slice that takes n elements without growing, which append does slowly.
-func withRoom[T any](s []T, n int) []T {
-	if cap(s) < n {
-		return make([]T, 0, max(n, 2*cap(s)))
-	}
-	return s[:0]
 }
 
 func (a *Allocator) number() {
@@ -164,7 +156,7 @@ func (a *Allocator) number() {
 		}
 	}
 	a.occupancy.reset(2 * len(a.blockAt))
-	a.uses, a.intervals = withRoom(a.uses, 3*len(a.blockAt)), withRoom(a.intervals, 2*len(a.blockAt))
+	a.uses, a.intervals = slab.WithRoom(a.uses, 3*len(a.blockAt)), slab.WithRoom(a.intervals, 2*len(a.blockAt))
 }
 
 func (a *Allocator) block(pos int32) *mir.Block { return a.blockAt[pos/2] }

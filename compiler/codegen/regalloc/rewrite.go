@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"misfold/compiler/codegen/mir"
+	"misfold/compiler/ir/slab"
 )
 
 // rewriter walks the code and the sorted moves together.
@@ -19,7 +20,7 @@ type rewriter struct {
 // rewrite replaces virtual registers and adds the moves. New blocks go at the end of the function,
 // and the result is the order in which all belong.
 func (a *Allocator) rewrite() []*mir.Block {
-	a.code = withRoom(a.code, len(a.blockAt)*5/4+len(a.moves)+2*len(a.edgeMoves))
+	a.code = slab.WithRoom(a.code, len(a.blockAt)*5/4+len(a.moves)+2*len(a.edgeMoves))
 	blocks := a.f.Blocks
 	w := rewriter{Allocator: a, pending: a.moves, pendingEdges: a.edgeMoves}
 	for _, b := range blocks {

@@ -1,6 +1,9 @@
 package regalloc
 
-import "misfold/compiler/codegen/mir"
+import (
+	"misfold/compiler/codegen/mir"
+	"misfold/compiler/ir/slab"
+)
 
 // shuffler is the memory for turning moves that happen at once into instructions.
 type shuffler struct {
@@ -14,7 +17,7 @@ type shuffler struct {
 }
 
 func (s *shuffler) reset(places int) {
-	s.readers, s.writer = zeroed(s.readers, places), zeroed(s.writer, places)
+	s.readers, s.writer = slab.Zeroed(s.readers, places), slab.Zeroed(s.writer, places)
 }
 
 func (a *Allocator) widestClass() mir.Class {

@@ -5,6 +5,7 @@ import (
 	"sort"
 
 	"misfold/compiler/codegen/mir"
+	"misfold/compiler/ir/slab"
 )
 
 // split replaces an interval that found no register by smaller ones.
@@ -148,12 +149,17 @@ type placement struct {
 	reg mir.Reg
 }
 
+var placementPool = slab.Pool[placement]{Chunk: 512}
+
 // settle records where each scattered group ended up, and which registers are in use.
 func (a *Allocator) settle() {
 	for i := range a.intervals {
 		it := &a.intervals[i]
 		a.used |= mir.SetOf(it.reg)
 		if v := &a.values[it.group]; v.scattered && it.reg != mir.None {
+			if v.placements == nil {
+				v.placements = a.placementSlab.Take(&placementPool, 4)[:0]
+			}
 			for _, s := range it.segments {
 				v.placements = append(v.placements, placement{s, it.reg})
 			}

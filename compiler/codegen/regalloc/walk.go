@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"misfold/compiler/codegen/mir"
+	"misfold/compiler/ir/slab"
 )
 
 // blockMark says how far into a block the value reg lives.
@@ -104,7 +105,7 @@ func (a *Allocator) roughSegments(v *value) []segment {
 // its start, and no path to the block comes from beyond its end.
 func (a *Allocator) findReaches() {
 	blocks := a.f.Blocks
-	a.reaches = zeroed(a.reaches, len(blocks))
+	a.reaches = slab.Zeroed(a.reaches, len(blocks))
 	// The blocks fall into stretches that no backward edge leaves.
 	for first, last, i := 0, 0, 0; i < len(blocks); i++ {
 		for _, p := range blocks[i].Preds {

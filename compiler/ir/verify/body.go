@@ -1,9 +1,8 @@
 package verify
 
 import (
-	"slices"
-
 	"misfold/compiler/ir"
+	"misfold/compiler/ir/slab"
 )
 
 // The two ends of the links are compared as sums of scrambled IDs. That takes linear time and no
@@ -24,15 +23,9 @@ type edge struct {
 	phi, incoming *ir.Value // the last phi seen with an entry for this block, and its value
 }
 
-func zeroed[T any](table []T, n int) []T {
-	table = slices.Grow(table[:0], n)[:n]
-	clear(table)
-	return table
-}
-
 func (c *checker) body(f *ir.Func) {
 	c.f, c.dom, c.landingType = f, nil, nil
-	c.links, c.edges = zeroed(c.links, f.NumValues()), zeroed(c.edges, f.NumBlocks())
+	c.links, c.edges = slab.Zeroed(c.links, f.NumValues()), slab.Zeroed(c.edges, f.NumBlocks())
 	for i, param := range f.Params {
 		c.require(param.Op == ir.OpParam && param.Bits == uint64(i) && param.Type == f.ValueType.Fields[i],
 			"parameter %d does not match the signature", i)

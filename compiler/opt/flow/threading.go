@@ -59,12 +59,14 @@ type plan struct {
 
 func runJumpThreading(c *pass.Context) {
 	t := threader{tidier: tidier{Context: c, rewrites: threadingTidying}}
+	defer t.dropRanges()
 	for round := 0; t.tidyAll() && round < maxThreadingRounds; round++ {
 		before := c.Fired
 		if round == 0 {
 			t.replaceLoads()
 		}
-		t.ranges, t.plans = nil, t.plans[:0]
+		t.dropRanges()
+		t.plans = t.plans[:0]
 		for _, b := range c.Dom().Order {
 			if !t.looksNew(b) {
 				continue
@@ -140,6 +142,13 @@ func (t *threader) lazyRanges() *lazy.Ranges {
 		t.ranges = lazy.New(t.Func, t.Dom())
 	}
 	return t.ranges
+}
+
+func (t *threader) dropRanges() {
+	if t.ranges != nil {
+		t.ranges.Release()
+		t.ranges = nil
+	}
 }
 
 func (t *threader) planBranch(b *ir.Block) {

@@ -86,7 +86,8 @@ func (p *plan) run(context *pass.Context) {
 	// No two rewrites undo each other. Should some pair do so all the same, the pass still ends,
 	// though only after so many rewrites that a door with fuel has reported the hang.
 	limit := c.Fired + 1<<18 + 64*c.Func.NumValues()
-	c.pushAll(c.Func)
+	c.stack = c.Table(c.Func.NumValues())[:0]
+	c.pushAll()
 	for v := c.pop(); v != nil && c.Fired <= limit; v = c.pop() {
 		c.visit(v)
 	}

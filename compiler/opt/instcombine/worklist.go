@@ -15,8 +15,7 @@ type worklist struct {
 	firstNew int    // instructions from this ID on were built by the rewrite at hand
 }
 
-func (w *worklist) pushAll(f *ir.Func) {
-	w.stack = slices.Grow(w.stack, f.NumValues())
+func (w *worklist) pushAll() {
 	for _, b := range slices.Backward(w.dom.Order) {
 		for v := b.Last; v != nil; v = v.Prev {
 			w.push(v)

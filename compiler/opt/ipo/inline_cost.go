@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"misfold/compiler/ir"
+	"misfold/compiler/ir/slab"
 	"misfold/compiler/opt/edit"
 	"misfold/compiler/opt/fold"
 )
@@ -51,8 +52,8 @@ func (e *estimator) fits(call *ir.Value, body callee, limit int) bool {
 		return false
 	}
 	target := call.Callee()
-	e.known = append(e.known[:0], make([]*ir.Value, target.NumValues())...)
-	e.live = append(e.live[:0], make([]bool, target.NumBlocks())...)
+	e.known = slab.Zeroed(e.known, target.NumValues())
+	e.live = slab.Zeroed(e.live, target.NumBlocks())
 	for i, param := range target.Params {
 		if arg := call.CallArgs()[i]; arg.IsConst() || arg.Op == ir.OpAlloca {
 			e.known[param.ID] = arg

@@ -9,6 +9,7 @@ import (
 	"misfold/compiler/analysis/loops"
 	"misfold/compiler/door"
 	"misfold/compiler/ir"
+	"misfold/compiler/ir/slab"
 )
 
 // Pass is one step of a pipeline. It has either OnFunc or OnModule.
@@ -31,7 +32,21 @@ type Context struct {
 	flowVersion int
 	dom         *ir.DomTree
 	loops       *loops.Forest
-	values      *analysis.Values // shared by the module's functions
+	*scratch
+}
+
+// scratch is memory that the functions of a module use in turn.
+type scratch struct {
+	values analysis.Values
+	table  []*ir.Value
+}
+
+// Table is n nils. It ends the one before.
+func (c *Context) Table(n int) []*ir.Value {
+	if cap(c.table) < n {
+		c.table = c.Func.Module.List(n)
+	}
+	return slab.Zeroed(c.table, n)
 }
 
 func (c *Context) dropStale() {
@@ -59,7 +74,7 @@ func (c *Context) Loops() *loops.Forest {
 // Values starts a fresh analysis of values, which remembers its answers. It ends the one before.
 func (c *Context) Values() *analysis.Values {
 	c.values.Reuse(c.Func, c.Dom())
-	return c.values
+	return &c.values
 }
 
 // Module is one module under optimisation.
@@ -67,11 +82,14 @@ type Module struct {
 	*ir.Module
 	*door.Door
 	contexts []*Context // by the ID of the global
-	values   analysis.Values
+	scratch
 }
 
 // NewModule starts the optimisation of m.
 func NewModule(m *ir.Module, d *door.Door) *Module { return &Module{Module: m, Door: d} }
+
+// Close ends the optimisation. It is never needed, but saves memory for the next.
+func (m *Module) Close() { m.values.Release() }
 
 // Context is that of one of the module's definitions.
 func (m *Module) Context(f *ir.Func) *Context {
@@ -79,7 +97,7 @@ func (m *Module) Context(f *ir.Func) *Context {
 		m.contexts = append(m.contexts, make([]*Context, m.NumGlobals()-len(m.contexts))...)
 	}
 	if m.contexts[f.ID] == nil {
-		m.contexts[f.ID] = &Context{Door: m.Door, Func: f, Layout: m.Layout, values: &m.values}
+		m.contexts[f.ID] = &Context{Door: m.Door, Func: f, Layout: m.Layout, scratch: &m.scratch}
 	}
 	return m.contexts[f.ID]
 }

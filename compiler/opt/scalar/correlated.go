@@ -30,6 +30,7 @@ type propagator struct {
 
 func runCorrelated(c *pass.Context) {
 	p := propagator{c, lazy.New(c.Func, c.Dom())}
+	defer p.ranges.Release()
 	var switches []*ir.Value
 	var tested []analysis.Range
 	for _, b := range c.Dom().Order {

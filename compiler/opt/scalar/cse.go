@@ -52,7 +52,7 @@ type eliminator struct {
 
 func newEliminator(c *pass.Context, rewrites cseRewrites) *eliminator {
 	return &eliminator{Context: c, rewrites: rewrites, dom: c.Dom(), values: c.Values(),
-		table: make([]*ir.Value, 1<<bits.Len(uint(c.Func.NumValues()*3/2)))}
+		table: c.Table(1 << bits.Len(uint(c.Func.NumValues()*3/2)))}
 }
 
 func (e *eliminator) memory() *forward.Loads {
