@@ -6,6 +6,12 @@ package unicorn
 
 /*
 #cgo LDFLAGS: -l:libunicorn.a -lpthread -lm
+#cgo LDFLAGS: -Wl,--wrap=page_collection_lock_x86_64 -Wl,--wrap=tb_invalidate_phys_page_fast_x86_64 -Wl,--wrap=page_collection_unlock_x86_64
+#cgo LDFLAGS: -Wl,--wrap=page_collection_lock_aarch64 -Wl,--wrap=tb_invalidate_phys_page_fast_aarch64 -Wl,--wrap=page_collection_unlock_aarch64
+#cgo LDFLAGS: -Wl,--wrap=page_collection_lock_riscv64 -Wl,--wrap=tb_invalidate_phys_page_fast_riscv64 -Wl,--wrap=page_collection_unlock_riscv64
+#cgo LDFLAGS: -Wl,--wrap=page_collection_lock_ppc64 -Wl,--wrap=tb_invalidate_phys_page_fast_ppc64 -Wl,--wrap=page_collection_unlock_ppc64
+#cgo LDFLAGS: -Wl,--wrap=page_collection_lock_mips -Wl,--wrap=tb_invalidate_phys_page_fast_mips -Wl,--wrap=page_collection_unlock_mips
+#cgo LDFLAGS: -Wl,--wrap=page_collection_lock_mipsel -Wl,--wrap=tb_invalidate_phys_page_fast_mipsel -Wl,--wrap=page_collection_unlock_mipsel
 #include <stdlib.h>
 #include <unicorn/unicorn.h>
 
@@ -40,10 +46,20 @@ static uc_err add_hooks(engine *e, uint64_t pause) {
 	return err;
 }
 
+#define EACH_CPU(define) define(x86_64) define(aarch64) define(riscv64) define(ppc64) define(mips) define(mipsel)
+
 // Most code runs a few times only, so optimising its translation costs more than it saves.
 // These take the place of the library's optimisers, which are then not linked.
 #define NO_OPTIMIZER(cpu) void tcg_optimize_##cpu(void *context) {}
-NO_OPTIMIZER(x86_64) NO_OPTIMIZER(aarch64) NO_OPTIMIZER(riscv64) NO_OPTIMIZER(ppc64) NO_OPTIMIZER(mips) NO_OPTIMIZER(mipsel)
+EACH_CPU(NO_OPTIMIZER)
+
+// Before each store the library looks for translations to throw away, which is most of what a store costs.
+// A guest cannot write to its code, so the linker's --wrap sends those calls here.
+#define NO_SELF_MODIFICATION(cpu) \
+	void *__wrap_page_collection_lock_##cpu() { return NULL; } \
+	void __wrap_tb_invalidate_phys_page_fast_##cpu() {} \
+	void __wrap_page_collection_unlock_##cpu() {}
+EACH_CPU(NO_SELF_MODIFICATION)
 
 static uc_err set_model(uc_engine *uc, int model) { return uc_ctl_set_cpu_model(uc, model); }
 */
