@@ -81,12 +81,16 @@ func (tool) Print(m *ir.Module) ([]byte, error) { return asm.Print(m), nil }
 // door opens one compilation. It notes the rewrites that fire, unless fired is nil.
 func (t tool) door(m *ir.Module, limit oracle.Limit, fired *[]oracle.Rewrite) *door.Door {
 	const baseFuel, fuelPerInstruction = 50_000, 1000 // inlining and unrolling multiply the work
-	d := &door.Door{Plant: t.plant, Fuel: baseFuel + fuelPerInstruction*m.Size()}
+	d := &door.Door{Plant: t.plant, Fuel: baseFuel}
+	for _, f := range m.Funcs {
+		d.Fuel += fuelPerInstruction * f.NumValues()
+	}
 	if limit.Bisect {
 		d.StopAfter(limit.Rewrites)
 	}
 	if fired != nil {
-		d.OnFire = func(r *door.Rewrite) { *fired = append(*fired, oracle.Rewrite{Stage: r.Stage.Name, Name: r.Name}) }
+		*fired = make([]oracle.Rewrite, 0, 64)
+		d.OnFire = func(r *door.Rewrite) { *fired = append(*fired, r) }
 	}
 	return d
 }

@@ -7,7 +7,9 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 	"syscall"
 
 	"misfold/fuzz"
@@ -64,5 +66,16 @@ func serve(ctx context.Context, requests *json.Decoder, replies *json.Encoder) e
 		if err := replies.Encode(answer); err != nil {
 			return err
 		}
+		collectIfDue()
+	}
+}
+
+// collectIfDue runs the collector before it would start by itself. Between jobs little is alive,
+// and no job is slowed by write barriers.
+func collectIfDue() {
+	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/gc/heap/live:bytes"}, {Name: "/gc/heap/goal:bytes"}}
+	metrics.Read(heap)
+	if now, live, goal := heap[0].Value.Uint64(), heap[1].Value.Uint64(), heap[2].Value.Uint64(); now > (live+goal)/2 {
+		runtime.GC()
 	}
 }

@@ -7,15 +7,21 @@ import (
 	"testing"
 
 	"misfold/compiler/asm"
+	"misfold/compiler/door"
 	"misfold/compiler/ir"
 	"misfold/corpus"
 	"misfold/fuzz/oracle"
 )
 
+var (
+	stage = door.NewStage("pass", "")
+	named = map[string]oracle.Rewrite{"a": stage.Rewrite("a"), "b": stage.Rewrite("b")}
+)
+
 func firingInTurn(names ...string) oracle.Result {
 	var rewrites []oracle.Rewrite
 	for _, name := range names {
-		rewrites = append(rewrites, oracle.Rewrite{Stage: "pass", Name: name})
+		rewrites = append(rewrites, named[name])
 	}
 	return oracle.Result{Rewrites: [][]oracle.Rewrite{rewrites}}
 }

@@ -57,7 +57,7 @@ func (r *Round) Observe(i int, program oracle.Program, plan oracle.Plan, result 
 func (r *Round) fire(program int, rewrite oracle.Rewrite) hash {
 	f := r.rewrites[rewrite]
 	if f == nil {
-		f = &firing{hash: hash(0).withText(rewrite.Stage).withText(rewrite.Name), last: -1}
+		f = &firing{hash: hash(0).withText(rewrite.Stage.Name).withText(rewrite.Name), last: -1}
 		r.rewrites[rewrite] = f
 	}
 	if f.last != program {
@@ -73,7 +73,7 @@ func (r *Round) Forget(i int) { r.fresh[i] = nil }
 func (r *Round) Coverage() corpus.Tally {
 	coverage := r.changed
 	for rewrite, f := range r.rewrites {
-		coverage.Add(rewrite.Stage+"/"+rewrite.Name, f.programs)
+		coverage.Add(rewrite.String(), f.programs)
 	}
 	return coverage
 }

@@ -44,7 +44,8 @@ type Program struct {
 func Generate(source Source, config Config) *Program {
 	for {
 		g := newGenerator(dice.Dice{Source: source}, config)
-		if p := g.program(); len(p.Inputs) >= minInputs {
+		p := g.program()
+		if g.release(); len(p.Inputs) >= minInputs {
 			return p
 		}
 	}
@@ -56,13 +57,15 @@ type generator struct {
 	cursor
 	palette
 
-	config    Config
-	features  Features
-	weights   []int // by production
-	module    *ir.Module
-	helpers   []*function // those that may be called again
-	aliasTags [3]*ir.Metadata
-	budget    int // instructions still to write
+	config     Config
+	features   Features
+	weights    []int // by production
+	module     *ir.Module
+	helpers    []*function // those that may be called again
+	aliasTags  [3]*ir.Metadata
+	results    *ir.Global // the variable that takes the next observed value
+	resultsEnd uint64     // of those that it has
+	budget     int        // instructions still to write
 }
 
 // cursor is the place at which the generator writes.
@@ -121,12 +124,14 @@ func (g *generator) program() *Program {
 		}
 	}
 
-	p := &Program{Module: g.module, Entry: g.fn.Func, Features: g.features}
+	p := &Program{Module: g.module, Entry: g.fn.Func, Features: g.features, Inputs: inputs[:0]}
+	args := make([]interp.Value, len(g.fn.Params))
 	for t := range g.alive.all {
+		inputs[t].Args = args[:0]
 		for _, param := range g.fn.Params {
-			inputs[t].Args = append(inputs[t].Args, g.sample(g.fn, param, t).Clone())
+			inputs[t].Args = append(inputs[t].Args, g.sample(g.fn, param, t))
 		}
-		p.Inputs = append(p.Inputs, inputs[t])
+		p.Inputs = append(p.Inputs, inputs[t].Clone())
 	}
 	return p
 }

@@ -3,8 +3,10 @@ package gen
 import (
 	"math/bits"
 	"slices"
+	"sync"
 
 	"misfold/compiler/ir"
+	"misfold/compiler/ir/slab"
 	"misfold/interp"
 )
 
@@ -42,7 +44,7 @@ type fact struct {
 type function struct {
 	*ir.Func
 	facts     []*fact // by ID
-	spare     []fact
+	room      *slab.Slab[fact]
 	results   [maxInputs]interp.Value
 	history   []*ir.Value // the instructions that a twin may copy, oldest first
 	copies    []*object   // by parameter, for those passed byval
@@ -54,10 +56,7 @@ type function struct {
 
 func (f *function) fact(v *ir.Value) *fact {
 	for len(f.facts) <= v.ID {
-		if len(f.spare) == 0 {
-			f.spare = make([]fact, 16)
-		}
-		f.facts, f.spare = append(f.facts, &f.spare[0]), f.spare[1:]
+		f.facts = append(f.facts, f.room.New(&factPool))
 	}
 	return f.facts[v.ID]
 }
@@ -85,39 +84,55 @@ type machine struct {
 	evaluator *interp.Evaluator
 	functions map[*ir.Global]*function
 	literals  map[*ir.Value]interp.Value
-	words     []interp.Word // spare room for values
+	words     slab.Slab[interp.Word]
+	facts     slab.Slab[fact]
 	operands  []interp.Value
 }
 
+var (
+	factPool = slab.Pool[fact]{Chunk: 16}
+	wordPool = slab.Pool[interp.Word]{Chunk: 256}
+	machines = sync.Pool{New: func() any {
+		return &machine{
+			heap:      heap{numbers: map[*ir.Global]uint32{}},
+			evaluator: interp.NewEvaluator(layout),
+			functions: map[*ir.Global]*function{},
+			literals:  map[*ir.Value]interp.Value{},
+		}
+	}}
+)
+
 func newMachine(inputs int) *machine {
-	return &machine{
-		heap:      heap{numbers: map[*ir.Global]uint32{}},
-		alive:     threads(lowBits(inputs)),
-		evaluator: interp.NewEvaluator(layout),
-		functions: map[*ir.Global]*function{},
-		literals:  map[*ir.Value]interp.Value{},
+	m := machines.Get().(*machine)
+	m.alive = threads(lowBits(inputs))
+	return m
+}
+
+// release lets the next program have the machine. No sample may be used afterwards.
+func (m *machine) release() {
+	m.words.Release()
+	m.facts.Release()
+	m.evaluator.Release()
+	clear(m.numbers)
+	clear(m.functions)
+	clear(m.literals)
+	for t, log := range m.logs {
+		m.logs[t] = log[:0]
 	}
+	m.objects, m.fuel = m.objects[:0], [maxInputs]int{}
+	machines.Put(m)
 }
 
 func (m *machine) define(f *ir.Func) *function {
-	fn := &function{Func: f}
+	fn := &function{Func: f, room: &m.facts, facts: make([]*fact, 0, 64)}
 	m.functions[f.Global] = fn
 	return fn
-}
-
-func (m *machine) newWords(n int) []interp.Word {
-	if len(m.words) < n {
-		m.words = make([]interp.Word, max(n, 64))
-	}
-	words := m.words[:n:n]
-	m.words = m.words[n:]
-	return words
 }
 
 // newValue is a zero that may be changed.
 func (m *machine) newValue(t *ir.Type) interp.Value {
 	if lane := t.Scalar(); !t.IsAggregate() && !t.IsVoid() && lane.Bits <= 64 {
-		return interp.Value{Type: t, Words: m.newWords(t.Lanes())}
+		return interp.Value{Type: t, Words: m.words.Take(&wordPool, t.Lanes())}
 	}
 	return interp.Zero(t)
 }
@@ -152,6 +167,8 @@ func (m *machine) sample(fn *function, v *ir.Value, t int) interp.Value {
 		return interp.Value{Type: v.Type, Words: fn.facts[v.ID].samples[t]}
 	case v.Op == ir.OpGlobal:
 		return m.word(v.Type, interp.Word{Object: m.numbers[v.Global()]})
+	case (v.Op == ir.OpInt || v.Op == ir.OpFloat) && v.Type.Bits <= 64:
+		return m.word(v.Type, interp.Word{Bits: v.Bits})
 	case v.Op == ir.OpBlockAddress:
 		return m.word(v.Type, interp.Word{Bits: uint64(v.Blocks[0].ID)})
 	case v.Op == ir.OpExpr:

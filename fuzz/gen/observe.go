@@ -6,8 +6,8 @@ import (
 	"misfold/compiler/ir"
 )
 
-// observeUnused stores each value that nothing uses to a global of its own, so that poison in one hides
-// no other. A few stay dead. No load reads these globals, so the machine need not know.
+// observeUnused stores each value that nothing uses to a place of its own, so that poison in one hides
+// no other. A few stay dead. No load reads these places, so the machine need not know.
 func (g *generator) observeUnused() {
 	for f := range g.module.Definitions() {
 		for _, p := range f.Params {
@@ -46,7 +46,24 @@ func (g *generator) observe(b ir.Builder, v *ir.Value) {
 		// Packed lanes share bytes, and so would share their poison.
 		v = b.Cast(ir.OpSExt, v, t.WithScalar(ir.Int(int(8*layout.Size(t.Elem)))))
 	}
-	out := g.addVariable("out", ir.Zero(v.Type))
-	out.Align = naturalAlign(v.Type)
-	b.Store(v, out.Ref, out.Align)
+	align := naturalAlign(v.Type)
+	b.Store(v, g.placeFor(v.Type, align), align)
+}
+
+// placeFor is the address of some bytes that nothing else uses. For the built-in compiler several share a variable,
+// since each variable costs every stage of a hunt about as much as two instructions.
+func (g *generator) placeFor(t *ir.Type, align uint64) *ir.Value {
+	const shared = 64 // bytes
+	size := layout.StoreSize(t)
+	if g.config.LLVM != 0 || size > shared/2 || t.IsAggregate() {
+		own := g.addVariable("out", ir.Zero(t))
+		own.Align = align
+		return own.Ref
+	}
+	offset := ir.AlignUp(g.resultsEnd, align)
+	if g.results == nil || offset+size > shared {
+		g.results, offset = g.addVariable("out", ir.Zero(ir.Array(shared, ir.I8))), 0
+	}
+	g.results.Align, g.resultsEnd = max(g.results.Align, align), offset+size
+	return ir.ConstOffset(g.results, offset)
 }

@@ -34,6 +34,8 @@ type Task struct {
 	Prefix  string // the one given to Import, or empty
 	Inputs  []interp.Input
 	Sources []*interp.Outcome // of the source, for Inputs
+
+	Precedents *Precedents // may be nil
 }
 
 // Check runs programs and compares each outcome with the source's. If Unicorn shows a failure or dies,
@@ -56,6 +58,7 @@ func (r *Runner) Check(tasks ...Task) []Report {
 
 // confirm asks the second executor about what the first has shown.
 func (r *Runner) confirm(task Task, executors []string, first Report) Report {
+	task.Precedents = nil
 	if failure := first.Failure; failure != nil {
 		// One input is enough, and each crash costs qemu a new process.
 		i, one := failure.Input, task
@@ -94,7 +97,9 @@ func (a *attempt) judge() (r Report) {
 			r.Reason, r.died = cmp.Or(r.Reason, outcome.Reason), r.died || outcome.Reason == emulatorDied
 			continue
 		}
-		r.Decided++
+		if r.Decided++; a.Precedents.vouchFor(i, outcome) {
+			continue
+		}
 		if mismatch := refine.Compare(a.Sources[i], outcome); mismatch != nil && r.Failure == nil {
 			r.Failure = &Failure{Input: i, Outcome: outcome, Mismatch: mismatch, Executors: a.executors[:1]}
 		}

@@ -103,7 +103,7 @@ func (b *bench) expectAgreement(code *Code, p *Program, prefix string, f *ir.Fun
 	b.Helper()
 	inputs, sources := interpret(f, 16)
 	defined := len(slices.DeleteFunc(slices.Clone(sources), func(o *interp.Outcome) bool { return !o.Ending.IsDefined() }))
-	switch report := b.runner.Check(Task{code, p, prefix, inputs, sources})[0]; {
+	switch report := b.runner.Check(Task{code, p, prefix, inputs, sources, nil})[0]; {
 	case report.Err != nil:
 		b.Errorf("@%s: %v", f.Name, report.Err)
 	case report.Failure != nil:
@@ -194,8 +194,8 @@ define i32 @f(ptr noundef align 4 dereferenceable(4) %%p) {
 		inputs, sources := interpret(b.parse(fmt.Sprintf(frame, c.right)).Func("f"), 4)
 		m, p := b.wrap(b.parse(fmt.Sprintf(frame, c.wrong)).Func("f"))
 		right, q := b.wrap(b.parse(fmt.Sprintf(frame, c.right)).Func("f"))
-		innocent := Task{b.load(right), q, "", inputs, sources}
-		reports := b.runner.Check(innocent, Task{b.load(m), p, "", inputs, sources}, innocent)
+		innocent := Task{b.load(right), q, "", inputs, sources, nil}
+		reports := b.runner.Check(innocent, Task{b.load(m), p, "", inputs, sources, nil}, innocent)
 		if reports[1].Failure == nil {
 			t.Errorf("%s: got %+v", name, reports[1])
 		}
@@ -218,7 +218,7 @@ define fp128 @bad(fp128 %x) { %r = fadd fp128 %x, %x  ret fp128 %r }`), b.parse(
 	Import(batch, bad, "11")
 	code := b.load(batch)
 	b.expectAgreement(code, goodProgram, "1", m.Func("good"))
-	if _, err := (Task{code, badProgram, "11", nil, nil}).Run(); err == nil || err.Error() != "missing symbol __addtf3" {
+	if _, err := (Task{code, badProgram, "11", nil, nil, nil}).Run(); err == nil || err.Error() != "missing symbol __addtf3" {
 		t.Errorf("got %v", err)
 	}
 }
@@ -228,7 +228,7 @@ func TestACallThroughAnArgumentDecidesNothing(t *testing.T) {
 	f := b.parse("define void @f(ptr %callee) { call void %callee()  ret void }").Func("f")
 	m, p := b.wrap(f)
 	inputs, sources := interpret(f, 8)
-	if report := b.runner.Check(Task{b.load(m), p, "", inputs, sources})[0]; report.Err != nil || report.Decided > 0 {
+	if report := b.runner.Check(Task{b.load(m), p, "", inputs, sources, nil})[0]; report.Err != nil || report.Decided > 0 {
 		t.Errorf("got %+v", report)
 	}
 }
@@ -344,7 +344,7 @@ func BenchmarkLinkAndRun(t *testing.B) {
 			file := must(b.compile(m, "-O2"))
 			t.ReportAllocs()
 			for t.Loop() {
-				must(Task{b.runner.Load(b.target, file), p, "", inputs, sources}.Run())
+				must(Task{b.runner.Load(b.target, file), p, "", inputs, sources, nil}.Run())
 			}
 		})
 	}

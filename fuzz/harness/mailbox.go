@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -62,7 +63,8 @@ type mailbox struct {
 func (mb *mailbox) frameOf(signature *ir.Type) (f frame) {
 	layout := mb.module.Layout
 	slotAfter := func(end uint64, t *ir.Type) slot {
-		s := slot{t: t, size: layout.StoreSize(t), align: min(layout.Align(t), mailboxAlign)}
+		s := slot{t: t, size: layout.StoreSize(t)}
+		s.align = min(uint64(1)<<bits.Len64(max(s.size, 1)-1), mailboxAlign) // enough for any layout
 		s.offset = ir.AlignUp(min(end, emu.MailboxSize), s.align)
 		mb.size = max(mb.size, s.offset+s.size)
 		return s
@@ -82,12 +84,7 @@ func (mb *mailbox) address(offset uint64) *ir.Value {
 		g = mb.module.NewVariable(emu.MailboxSymbol, ir.Array(emu.MailboxSize, ir.I8), nil)
 		g.DSOLocal, g.Align = true, mailboxAlign
 	}
-	if offset == 0 {
-		return g.Ref
-	}
-	address := ir.Expr(ir.OpGEP, ir.Ptr, g.Ref, ir.ConstInt(mb.module.Layout.IndexType(ir.Ptr), int64(offset)))
-	address.Elem = ir.I8
-	return address
+	return ir.ConstOffset(g, offset)
 }
 
 func (mb *mailbox) load(b ir.Builder, s slot) *ir.Value {

@@ -77,7 +77,7 @@ func (w *wholeProgram) passArguments(args []string) error {
 		return emu.Unsupported("@main has more than %d parameters", len(values))
 	}
 	for i, s := range w.entry.args {
-		copy(s.in(w.mailbox()), interp.Bits(s.t, values[i]).Bytes(w.layout))
+		interp.Bits(s.t, values[i]).Put(s.in(w.mailbox()), w.layout)
 	}
 	return err
 }

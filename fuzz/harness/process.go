@@ -76,7 +76,7 @@ func (p *process) callLibrary(c *callee, output func(libc.Stream, []byte)) error
 	}
 	result, err := c.library.Call(libcHost{p.guest.Memory, &p.heap, output}, args)
 	if err == nil && c.result.size > 0 {
-		copy(c.result.in(mailbox), interp.Bits(c.result.t, result.Bits).Bytes(p.layout))
+		interp.Bits(c.result.t, result.Bits).Put(c.result.in(mailbox), p.layout)
 	}
 	return err
 }

@@ -21,12 +21,11 @@ const (
 
 // trial is one input on its way through a job.
 type trial struct {
-	input    interp.Input
+	number   int // of the input
 	source   *interp.Outcome
-	outcome  **interp.Outcome
 	view     view
-	recorder *interp.Recorder
-	answers  [][]byte // those that the emulator has yet to give
+	recorder *interp.Recorder // nil until it is needed
+	answers  [][]byte         // those that the emulator has yet to give
 	output   []byte
 	calls    int64
 	stop     *interp.Outcome // why the host ended the run: its Ending, Status, Reason and Detail
@@ -35,12 +34,14 @@ type trial struct {
 // batch is the host's side of one job.
 type batch struct {
 	*process
-	attempt *attempt
-	job     emu.Job
-	state   []emu.Span // the mailbox, the buffers, then the variables
-	initial []byte     // what they hold before an input is put in
-	trials  []trial
-	again   []trial // those that a foreseen answer misled
+	attempt    *attempt
+	job        emu.Job
+	state      []emu.Span  // the mailbox, the buffers, then the variables
+	initial    []byte      // what they hold before an input is put in
+	places     []uint64    // of the variables in that
+	precedents []precedent // by the number of the input; may be nil
+	trials     []trial
+	again      []trial // those that a foreseen answer misled
 }
 
 const (
@@ -57,7 +58,7 @@ func (p *process) trialsOf(a *attempt) []trial {
 		if why := p.obstacle(input, a.Sources[i]); why != "" {
 			a.outcomes[i] = &interp.Outcome{Ending: interp.Inconclusive, Reason: why}
 		} else {
-			trials = append(trials, trial{input: input, source: a.Sources[i], outcome: &a.outcomes[i]})
+			trials = append(trials, trial{number: i, source: a.Sources[i]})
 		}
 	}
 	return trials
@@ -118,29 +119,49 @@ func (b *batch) cpuLimit() time.Duration {
 
 // prepare makes the job.
 func (b *batch) prepare(foresee bool) error {
-	b.state = append(make([]emu.Span, 0, firstVariableSpan+len(b.globals)),
+	b.state = append(make([]emu.Span, 0, firstVariableSpan+2),
 		emu.Span{Address: emu.MailboxAddress, Size: b.mailboxSize}, emu.Span{Address: emu.HeapBase})
 	for i := range b.trials {
-		b.state[bufferSpan].Size = max(b.state[bufferSpan].Size, buffersEnd(b.trials[i].input)-emu.HeapBase)
+		b.state[bufferSpan].Size = max(b.state[bufferSpan].Size, buffersEnd(b.attempt.Inputs[b.trials[i].number])-emu.HeapBase)
 	}
-	b.initial = make([]byte, b.variablesStart())
+	size, err := b.addVariables()
+	if err != nil {
+		return err
+	}
+	b.initial = make([]byte, b.variablesStart(), size)
 	fillWithJunk(b.initial)
+	for _, span := range b.state[firstVariableSpan:] {
+		b.initial = append(b.initial, b.guest.Memory.At(span)...)
+	}
+	b.precedents = b.attempt.Precedents.forBatch(b)
+	b.job = emu.Job{Image: b.image, Entry: b.wrapper, State: b.state, Runs: make([]emu.Run, len(b.trials)), Limit: b.cpuLimit(), Host: b}
+	for i := range b.trials {
+		b.job.Runs[i] = b.prepareRun(&b.trials[i], foresee)
+	}
+	b.resetHeap()
+	return nil
+}
+
+// addVariables gives neighbours one span, which is quicker to copy. It returns the size of the whole state.
+func (b *batch) addVariables() (size uint64, _ error) {
+	const widestGap = 64
+	size, b.places = b.variablesStart(), make([]uint64, 0, len(b.globals))
 	for i, g := range b.globals {
 		if !g.writable {
 			continue
 		}
-		contents, err := accessible(b.guest.Memory, b.addresses[i], g.size, elf.PF_W)
-		if err != nil {
-			return emu.Unsupported("variable %s is not where it should be", g.name)
+		span, last := emu.Span{Address: b.addresses[i], Size: g.size}, &b.state[len(b.state)-1]
+		if _, ok := b.guest.Memory.Accessible(span, elf.PF_W); !ok {
+			return 0, emu.Unsupported("variable %s is not where it should be", g.name)
 		}
-		b.state, b.initial = append(b.state, emu.Span{Address: b.addresses[i], Size: g.size}), append(b.initial, contents...)
+		if gap := span.Address - last.End(); len(b.state) > firstVariableSpan && gap <= widestGap {
+			last.Size, size = last.Size+gap+g.size, size+gap
+		} else {
+			b.state = append(b.state, span)
+		}
+		b.places, size = append(b.places, size), size+g.size
 	}
-	b.job = emu.Job{Image: b.image, Entry: b.wrapper, State: b.state, Runs: make([]emu.Run, len(b.trials)), Limit: b.cpuLimit(), Host: b}
-	for i := range b.trials {
-		b.job.Runs[i] = b.prepareRun(&b.trials[i], bytes.Clone(b.initial), foresee)
-	}
-	b.resetHeap()
-	return nil
+	return size, nil
 }
 
 // variablesStart is where the variables lie in a copy of the state.
@@ -156,20 +177,39 @@ func (b *batch) restore() {
 
 func (b *batch) resetHeap() { b.heap = heap{next: b.state[bufferSpan].End()} }
 
-func (b *batch) prepareRun(t *trial, state []byte, foresee bool) emu.Run {
-	addressOf := func(buffer int) uint64 { return bufferAddress(t.input, buffer) }
-	for i, s := range b.entry.args {
-		copy(s.in(state), t.input.Args[i].Relocate(addressOf).Bytes(b.layout))
-	}
-	for i, buffer := range t.input.Buffers {
-		copy(state[b.mailboxSize+addressOf(i+1)-emu.HeapBase:], buffer.Bytes(b.layout, addressOf))
-	}
-	t.view = view{batch: b, input: t.input, copied: state, moment: beforeRun}
-	t.recorder = interp.NewRecorder(t.source, &t.view)
-	if foresee && t.input.Conduct == 0 {
+func (b *batch) prepareRun(t *trial, foresee bool) emu.Run {
+	input := &b.attempt.Inputs[t.number]
+	t.view = view{batch: b, input: input}
+	if foresee && input.Conduct == 0 {
 		t.answers = b.foresee(t.source.Calls)
 	}
-	return emu.Run{State: state, Answers: t.answers}
+	if b.precedents == nil {
+		return emu.Run{State: b.stateFor(*input), Answers: t.answers}
+	}
+	earlier := &b.precedents[t.number]
+	if earlier.start == nil {
+		earlier.start = b.stateFor(*input)
+	}
+	return emu.Run{State: earlier.start, Answers: t.answers}
+}
+
+// stateFor is what a run on an input starts from.
+func (b *batch) stateFor(input interp.Input) []byte {
+	state, addressOf := bytes.Clone(b.initial), func(buffer int) uint64 { return bufferAddress(input, buffer) }
+	for i, s := range b.entry.args {
+		input.Args[i].Relocate(addressOf).Put(s.in(state), b.layout)
+	}
+	for i, buffer := range input.Buffers {
+		copy(state[b.mailboxSize+addressOf(i+1)-emu.HeapBase:], buffer.Bytes(b.layout, addressOf))
+	}
+	return state
+}
+
+func (t *trial) record() *interp.Recorder {
+	if t.recorder == nil {
+		t.recorder = interp.NewRecorder(t.source, &t.view)
+	}
+	return t.recorder
 }
 
 // foresee gives the mailbox after each of the source's calls, for as long as that is plain to see.
@@ -194,7 +234,7 @@ func (c *callee) takes(args []interp.Value) bool {
 
 func (b *batch) putAnswer(mailbox []byte, result slot, answer interp.Value) {
 	if result.size > 0 && answer.Type == result.t {
-		copy(result.in(mailbox), answer.Bytes(b.layout))
+		answer.Put(result.in(mailbox), b.layout)
 	}
 }
 
@@ -207,7 +247,7 @@ func (b *batch) Answered(run int, state []byte) {
 	}
 	t.view.copied, t.view.moment = state, afterCall
 	c := b.calleeIn(state)
-	answer, goOn := t.recorder.Call(c.name, b.arguments(c, state))
+	answer, goOn := t.record().Call(c.name, b.arguments(c, state))
 	wanted := bytes.Clone(given)
 	b.putAnswer(wanted, c.result, answer)
 	t.view.misled = t.view.misled || !goOn || !bytes.Equal(wanted, given)
@@ -227,7 +267,7 @@ func (b *batch) Serve(run int) bool {
 		t.stop = &interp.Outcome{Ending: interp.OutOfFuel, Reason: "it makes calls without end"}
 	case c.observer && !c.partial:
 		t.view.moment = duringCall
-		answer, goOn := t.recorder.Call(c.name, b.arguments(c, mailbox))
+		answer, goOn := t.record().Call(c.name, b.arguments(c, mailbox))
 		b.putAnswer(mailbox, c.result, answer)
 		return goOn
 	default:
@@ -263,8 +303,15 @@ func (b *batch) Ended(run int, stop emu.Stop, state []byte) (giveUp bool) {
 	t := &b.trials[run]
 	defer b.resetHeap()
 	if t.view.misled {
-		b.again = append(b.again, trial{input: t.input, source: t.source, outcome: t.outcome})
+		b.again = append(b.again, trial{number: t.number, source: t.source})
 		return false
+	}
+	var earlier *precedent
+	if b.precedents != nil && stop.End == emu.Returned && t.calls == 0 && t.recorder == nil {
+		if earlier = &b.precedents[t.number]; earlier.outcome != nil && bytes.Equal(earlier.end, state) {
+			b.attempt.outcomes[t.number] = earlier.outcome
+			return false
+		}
 	}
 	end := b.ending(t, stop, state)
 	var result interp.Value
@@ -272,19 +319,21 @@ func (b *batch) Ended(run int, stop emu.Stop, state []byte) (giveUp bool) {
 		result = interp.FromBytes(b.entry.result.t, b.layout, b.entry.result.in(state))
 	}
 	t.view.copied, t.view.moment = state, afterRun
-	outcome := t.recorder.Finish(end.Ending, result, t.output)
+	outcome := t.record().Finish(end.Ending, result, t.output)
 	if end.Reason != "" {
 		outcome.Reason, outcome.Detail = end.Reason, end.Detail
 	}
 	outcome.Status = end.Status
-	*t.outcome = outcome
+	if b.attempt.outcomes[t.number] = outcome; earlier != nil {
+		earlier.set(t.source, outcome, state)
+	}
 	return stop.End == emu.Hung || stop.End == emu.Faulted && outcome.Ending == interp.Undefined
 }
 
 func (b *batch) ending(t *trial, stop emu.Stop, state []byte) interp.Outcome {
 	switch stop.End {
 	case emu.Returned:
-		if b.storesBesideBuffers(t.input, state) {
+		if b.storesBesideBuffers(*t.view.input, state) {
 			return interp.Outcome{Ending: interp.Undefined, Reason: "it stores outside the buffers that it is given"}
 		}
 		return interp.Outcome{Ending: interp.Returned}

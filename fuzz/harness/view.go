@@ -12,7 +12,7 @@ import (
 // so mostly that is a copy from an earlier moment.
 type view struct {
 	*batch
-	input  interp.Input
+	input  *interp.Input
 	moment moment
 	copied []byte // the job's state, and after a call the top of the stack
 	misled bool   // the copy would not do, so the run has to be repeated without foresight
@@ -23,8 +23,7 @@ type view struct {
 type moment uint8
 
 const (
-	beforeRun  moment = iota // the copy is what the run starts from
-	duringCall               // the guest is waiting, and there is no copy
+	duringCall moment = iota // the guest is waiting, and there is no copy
 	afterCall
 	afterRun // memory outside the copy is constant
 )
@@ -75,7 +74,7 @@ func (v *view) Write(address uint64, data []byte) error {
 
 func (v *view) Address(o *interp.Object) (uint64, bool) {
 	if o.Buffer > 0 {
-		return bufferAddress(v.input, o.Buffer), true
+		return bufferAddress(*v.input, o.Buffer), true
 	}
 	// The recorder mostly asks for one global after the other.
 	for range v.globals {

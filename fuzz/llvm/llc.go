@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"misfold/compiler/door"
 	"misfold/compiler/ir"
 	"misfold/compiler/object"
 	"misfold/emu/platform"
@@ -167,7 +168,7 @@ func (l *LLC) Compile(ctx context.Context, modules []*ir.Module, target *oracle.
 		}
 		var rewrites []oracle.Rewrite
 		for _, entry := range bisectEntry().FindAllSubmatch(run.Stderr, -1) {
-			rewrites = append(rewrites, oracle.Rewrite{Stage: target.Stage + " " + codegenStage(string(entry[1]))})
+			rewrites = append(rewrites, door.NewStage(target.Stage+" "+codegenStage(string(entry[1])), "").Rewrite(""))
 		}
 		for _, member := range members {
 			results[member] = oracle.Compiled{Object: file, Prefix: prefix(members, member), Rewrites: rewrites}

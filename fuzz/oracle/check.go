@@ -27,6 +27,8 @@ type variant struct {
 
 	*runs
 	optimized *ir.Func
+	wrapping  *wrapping
+	lender    *variant // if not nil, that one's optimised function serves this one too
 }
 
 // CheckUnder gives each program one result for all the plans, and the results of each plan.
@@ -93,12 +95,12 @@ func (o *Oracle) check(ctx context.Context, plan Plan, batch []Program, known []
 		}
 	}
 	if plan.Optimizer != nil {
-		if err := checkOptimizer(ctx, plan, variants); err != nil {
+		if err := optimizeAll(ctx, plan, variants); err != nil {
 			return nil, err
 		}
 	}
 	for _, v := range variants {
-		if plan.EachPass && v.result.Verdict != Failed {
+		if plan.EachPass && v.lender == nil && v.result.Verdict != Failed {
 			if err := o.checkEachPass(ctx, plan, v); err != nil {
 				return nil, err
 			}
@@ -196,10 +198,47 @@ func (v *variant) fail(failure *Failure) {
 		return
 	}
 	failure.Optimized, failure.Plan.Aimed = v.optimized, 0 // its witness is at hand
+	if v.lender != nil {
+		// Under its own layout the optimiser might give other code, on which the back end does not fail.
+		entry := extract(v.optimized)
+		entry.Module.Triple = v.Module.Triple
+		entry.Module.SetLayout(v.Module.Layout)
+		failure.Plan, failure.Optimized, failure.Program.Entry, failure.Program.Module = failure.Plan.CodegenOnly(), nil, entry, entry.Module
+	}
 	v.result.Merge(Result{Verdict: Failed, Failure: failure})
 }
 
+// optimizeAll checks the optimiser on each variant that cannot borrow from the first of its program.
+func optimizeAll(ctx context.Context, plan Plan, variants []*variant) error {
+	var first *variant
+	var now, later []*variant
+	for _, v := range variants {
+		if first == nil || first.result != v.result {
+			first = v
+		} else if plan.OptimizeOnce && isBlindToLayout(v.Module) {
+			v.lender, later = first, append(later, v)
+			continue
+		}
+		now = append(now, v)
+	}
+	if err := checkOptimizer(ctx, plan, now); err != nil {
+		return err
+	}
+	now = now[:0]
+	for _, v := range later {
+		if f := v.lender.optimized; f != nil && isBlindToLayout(f.Module) {
+			v.optimized = f
+		} else {
+			v.lender, now = nil, append(now, v)
+		}
+	}
+	return checkOptimizer(ctx, plan, now)
+}
+
 func checkOptimizer(ctx context.Context, plan Plan, variants []*variant) error {
+	if len(variants) == 0 {
+		return nil
+	}
 	modules := make([]*ir.Module, len(variants))
 	for i, v := range variants {
 		modules[i] = v.Module

@@ -10,40 +10,57 @@ import (
 	"misfold/interp"
 )
 
-// wrapped is a variant that is ready to run on one target.
-type wrapped struct {
-	*variant
-	program *harness.Program
+// wrapping is a variant made ready to run. It serves every target under whose layout it means the same.
+type wrapping struct {
+	module     *ir.Module // nil once a code generator has it
+	program    *harness.Program
+	precedents harness.Precedents
+}
+
+// wrapFor gives a module for a code generator to destroy, and leaves v.wrapping to run it.
+func (v *variant) wrapFor(entry *ir.Func, target *Target) (*ir.Module, error) {
+	if w := v.wrapping; w == nil || w.module == nil || !LayoutsAgree(w.module, w.module.Layout, target.Layout) {
+		m, program, err := harness.Wrap(entry, target.Layout)
+		if err != nil {
+			return nil, err
+		}
+		v.wrapping = &wrapping{module: m, program: program}
+	}
+	m := v.wrapping.module
+	if target == v.targets[len(v.targets)-1] {
+		v.wrapping.module = nil
+	} else {
+		m = m.Clone()
+	}
+	if m.Triple = target.Triple; m.Layout != target.Layout {
+		m.SetLayout(target.Layout)
+	}
+	return m, target.Run.Accepts(v.wrapping.program)
 }
 
 func (o *Oracle) checkCodegen(ctx context.Context, plan Plan, target *Target, variants []*variant) error {
 	plan.Targets = []*Target{target}
-	var ready []wrapped
+	var ready []*variant
 	var modules []*ir.Module
 	for _, v := range variants {
 		entry := v.toCompile(plan, target)
 		if entry == nil {
 			continue
 		}
-		m, program, err := harness.Wrap(entry, target.Layout)
-		if err == nil {
-			err = target.Run.Accepts(program)
-		}
-		if err == nil {
-			m.Triple = target.Triple
-			ready, modules = append(ready, wrapped{v, program}), append(modules, m)
+		if m, err := v.wrapFor(entry, target); err == nil {
+			ready, modules = append(ready, v), append(modules, m)
 		} else if err := v.settle(plan, err); err != nil {
 			return err
 		}
 	}
 	var compiled []*variant
-	var tasks []harness.Task
+	tasks := make([]harness.Task, 0, len(ready))
 	var loaded *object.File
 	var code *harness.Code
 	for i, c := range plan.CodeGenerator.Compile(ctx, modules, target, plan.Limit) {
-		w := ready[i]
+		v := ready[i]
 		if c.Err != nil {
-			if err := w.settle(plan, c.Err); err != nil {
+			if err := v.settle(plan, c.Err); err != nil {
 				return err
 			}
 			continue
@@ -51,9 +68,10 @@ func (o *Oracle) checkCodegen(ctx context.Context, plan Plan, target *Target, va
 		if c.Object != loaded {
 			loaded, code = c.Object, o.runner.Load(target.Run, append([]*object.File{c.Object}, c.Beside...)...)
 		}
-		w.result.Rewrites = append(w.result.Rewrites, c.Rewrites)
-		compiled = append(compiled, w.variant)
-		tasks = append(tasks, harness.Task{Code: code, Program: w.program, Prefix: c.Prefix, Inputs: w.Inputs, Sources: w.outcomes})
+		v.result.Rewrites = append(v.result.Rewrites, c.Rewrites)
+		compiled = append(compiled, v)
+		tasks = append(tasks, harness.Task{Code: code, Program: v.wrapping.program, Prefix: c.Prefix,
+			Inputs: v.Inputs, Sources: v.outcomes, Precedents: &v.wrapping.precedents})
 	}
 	for i, report := range o.runner.Check(tasks...) {
 		if err := compiled[i].note(plan, report); err != nil {

@@ -10,6 +10,7 @@ import (
 	"context"
 	"time"
 
+	"misfold/compiler/door"
 	"misfold/compiler/ir"
 	"misfold/compiler/object"
 	"misfold/fuzz/harness"
@@ -73,8 +74,8 @@ func (l Limit) Within(timeout time.Duration) time.Duration {
 	return min(timeout, cmp.Or(l.Time, timeout))
 }
 
-// Rewrite is an optional step of a compiler.
-type Rewrite struct{ Stage, Name string }
+// Rewrite is an optional step of a compiler. Of LLVM's, only the name of the stage is known.
+type Rewrite = *door.Rewrite
 
 // Optimized is an optimiser's answer for one module.
 type Optimized struct {

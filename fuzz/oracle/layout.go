@@ -1,6 +1,11 @@
 package oracle
 
-import "misfold/compiler/ir"
+import (
+	"cmp"
+	"slices"
+
+	"misfold/compiler/ir"
+)
 
 // LayoutsAgree reports whether m means the same under two layouts.
 func LayoutsAgree(m *ir.Module, a, b *ir.Layout) bool {
@@ -93,4 +98,63 @@ func (c layoutPair) agreeOn(t *ir.Type) bool {
 		c.agreed[t] = true // if its own size differs after all, the whole walk ends
 	}
 	return c.a.Size(t) == c.b.Size(t) && c.a.Align(t) == c.b.Align(t)
+}
+
+// isBlindToLayout reports whether m computes the same values under every layout. It has no pointers but the addresses
+// of its accesses, takes what it loads only as a whole, and never regroups the bits of lanes.
+func isBlindToLayout(m *ir.Module) bool {
+	uses := make([]ir.Access, m.NumGlobals()) // a Read of the whole, or a Write of a part
+	if slices.ContainsFunc(m.Globals, func(g *ir.Global) bool {
+		return g.Kind != ir.Variable || holdsPointer(g.ValueType) || g.Init != nil && g.Init.IsSymbolic()
+	}) {
+		return false
+	}
+	for _, f := range m.Funcs {
+		if holdsPointer(f.ValueType) {
+			return false
+		}
+		for v := range f.All() {
+			if !instrIsBlind(v, uses) {
+				return false
+			}
+		}
+	}
+	return !slices.Contains(uses, ir.ReadWrite)
+}
+
+func instrIsBlind(v *ir.Value, uses []ir.Access) bool {
+	values := v.Args
+	switch v.Op {
+	case ir.OpAlloca:
+		return !holdsPointer(v.Elem)
+	case ir.OpLoad, ir.OpStore:
+		p, t := v.Address(), v.AccessType()
+		base, _ := p.ConstOffsetFrom()
+		switch g := p.Global(); {
+		case p.Op == ir.OpAlloca && p.Elem == t:
+		case g != nil && g.ValueType == t:
+			if v.Op == ir.OpLoad {
+				uses[g.ID] |= ir.Read
+			}
+		case v.Op == ir.OpStore && (g != nil || base != nil):
+			uses[cmp.Or(g, base).ID] |= ir.Write
+		default:
+			return false
+		}
+		values = values[:len(values)-1]
+	case ir.OpCall:
+		if v.Callee() == nil {
+			return false
+		}
+		values = values[1:]
+	case ir.OpBitCast:
+		if v.Type.Lanes() != v.Args[0].Type.Lanes() {
+			return false
+		}
+	}
+	return !holdsPointer(v.Type) && !slices.ContainsFunc(values, func(arg *ir.Value) bool { return arg.IsSymbolic() || arg.Op == ir.OpExpr || holdsPointer(arg.Type) })
+}
+
+func holdsPointer(t *ir.Type) bool {
+	return t.IsPtr() || t.Elem != nil && holdsPointer(t.Elem) || slices.ContainsFunc(t.Fields, holdsPointer)
 }

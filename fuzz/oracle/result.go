@@ -20,6 +20,7 @@ type Plan struct {
 	Plant         string  // the planted bug of the built-in compiler, for the record
 	Limit         Limit   // bisection is of the code generator if there is one, and else of the optimiser
 	EachPass      bool    // verify and compare after every pass, where the optimiser's pipeline can be cut
+	OptimizeOnce  bool    // what is blind to the layout is optimised under the first target's alone
 	Budget        int     // how many inputs to try beyond a program's own
 	Aimed         int     // how many more to aim at what the optimiser has changed
 }

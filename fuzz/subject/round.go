@@ -65,6 +65,7 @@ func (s *Subject) Vary(ctx context.Context, rng *rand.Rand) (round Round, err er
 	for i := range round.Plans {
 		if round.Plans[i].Optimizer != nil {
 			deepen(&round.Plans[i], rng)
+			round.Plans[i].OptimizeOnce = IsBuiltin(round.Plans[i].Optimizer)
 		}
 	}
 	return round, nil

@@ -26,11 +26,11 @@ func (t Triage) Blame(ctx context.Context, f *oracle.Failure, pass string) (stag
 	if abi.Mixes(f.Plan) {
 		return "abi " + f.Plan.Targets[0].Name, "calls with " + passedTypes(f.Program.Module), nil
 	}
-	rewrite, err := t.guiltyRewrite(ctx, f)
-	stage = cmp.Or(rewrite.Stage, pass, wholeStage(f))
+	stage, rewrite, err := t.guiltyRewrite(ctx, f)
+	stage = cmp.Or(stage, pass, wholeStage(f))
 	switch {
-	case rewrite.Name != "":
-		return stage, "the rewrite " + rewrite.Name, err
+	case rewrite != "":
+		return stage, "the rewrite " + rewrite, err
 	case f.Plan.CodeGenerator == nil:
 		return stage, changeCause(f), err
 	}
@@ -45,13 +45,13 @@ func wholeStage(f *oracle.Failure) string {
 }
 
 // guiltyRewrite bisects the optional rewrites. It gives none if the failure needs none, or the tool cannot tell.
-func (t Triage) guiltyRewrite(ctx context.Context, f *oracle.Failure) (guilty oracle.Rewrite, err error) {
+func (t Triage) guiltyRewrite(ctx context.Context, f *oracle.Failure) (stage, name string, err error) {
 	plan := f.Plan
 	plan.Budget, plan.Limit = 0, oracle.Limit{Bisect: true, Rewrites: math.MaxInt}
 	var rewrites []oracle.Rewrite
 	if plan.CodeGenerator == nil {
 		if !subject.IsBuiltin(plan.Optimizer) {
-			return guilty, nil
+			return "", "", nil
 		}
 		rewrites = plan.Optimizer.Optimize(ctx, []*ir.Module{f.Program.Module}, plan.Passes, plan.Limit)[0].Rewrites
 	} else if wrapped, _, err := harness.Wrap(cmp.Or(f.Optimized, f.Program.Entry), plan.Targets[0].Layout); err == nil {
@@ -65,9 +65,9 @@ func (t Triage) guiltyRewrite(ctx context.Context, f *oracle.Failure) (guilty or
 		return again != nil
 	})
 	if 0 < needed && needed <= len(rewrites) {
-		guilty = rewrites[needed-1]
+		stage, name = rewrites[needed-1].Stage.Name, rewrites[needed-1].Name
 	}
-	return guilty, err
+	return stage, name, err
 }
 
 // sharedStage is blamed for a fault that several of LLVM's back ends have.

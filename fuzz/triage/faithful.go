@@ -35,8 +35,8 @@ func (t Triage) sameFault(ctx context.Context, original *oracle.Failure) func(*o
 		if f.Plan.CodeGenerator == nil {
 			return "" // it is the one pass that runs
 		}
-		rewrite, _ := t.guiltyRewrite(ctx, f)
-		return rewrite.Stage
+		stage, _, _ := t.guiltyRewrite(ctx, f)
+		return stage
 	}
 	var fixed *oracle.Plan
 	for _, version := range slices.Backward(t.Subject.Versions(ctx, original.Plan)) {
