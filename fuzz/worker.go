@@ -56,7 +56,7 @@ func (w *Worker) run(ctx context.Context, job Job, outcome *Outcome) error {
 			observed.Observe(i, program, plan, byPlan[p][i])
 		}
 		// The mutants of a program that fails would mostly show the same fault.
-		if results[i].Verdict != oracle.OK || program.Module.Size() > largestSeed {
+		if results[i].Verdict != oracle.OK || results[i].Instructions > largestSeed {
 			observed.Forget(i)
 		}
 		if results[i].Failure != nil {

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"math/big"
 	"math/bits"
 
 	"misfold/compiler/ir"
@@ -15,6 +16,7 @@ type alu struct {
 	fn         *function // the running one, whose attributes bend arithmetic; may be nil
 	splitting  bool      // a source run takes the undef operands of this instruction from the tape
 	scratch    []Word
+	wide       *[3]big.Int // scratch for operands
 	aliasDepth int
 }
 
@@ -120,12 +122,32 @@ func (v Value) at(path []int) Value {
 // lanewise applies an operation to each lane. A scalar operand serves all lanes.
 func (a *alu) lanewise(k *operation, out Value, args ...Value) {
 	var lanes [3]Value
+	narrow := isNarrowInt(k.from) && isNarrowInt(k.to)
 	for i := range out.Type.Lanes() {
+		if narrow && quickLane(k, out.Words, args, i) {
+			continue
+		}
 		for j, arg := range args {
 			lanes[j] = arg.lane(i)
 		}
 		a.lane(k, out.lane(i).Words, lanes[:len(args)])
 	}
+}
+
+// quickLane is a shortcut through lane, for plain integers of up to 64 bits. It reports whether it applied.
+func quickLane(k *operation, out []Word, args []Value, lane int) bool {
+	var x [3]uint64
+	for i := range args {
+		w := &args[i].Words[min(lane, len(args[i].Words)-1)]
+		if x[i] = w.Bits; !w.isPlain() {
+			return false
+		}
+	}
+	result, sound := computeNarrow(k, x[0], x[1], x[2])
+	if sound {
+		out[lane] = Word{Bits: result}
+	}
+	return sound
 }
 
 // lane applies an operation to scalars. It may overwrite in, but not the words that in refers to.
@@ -180,7 +202,7 @@ func (a *alu) compute(k *operation, out []Word, in []Value) {
 	case k.from.IsFloat() || k.to.IsFloat():
 		a.computeFloat(k, out, in)
 	case k.width > 64 || len(out) > 1:
-		computeWide(k, out, in)
+		a.computeWide(k, out, in)
 	default:
 		var x [3]uint64
 		for i, arg := range in {

@@ -88,7 +88,7 @@ func TestNarrowAgreesWithBig(t *testing.T) {
 					x[i] = arg.Uint64()
 				}
 				want := Zero(k.to)
-				computeWide(k, want.Words, in)
+				new(alu).computeWide(k, want.Words, in)
 				got, sound := computeNarrow(k, x[0], x[1], x[2])
 				if len(want.Words) == 1 && (sound == want.Has(Poison) || sound && got != want.Uint64()) {
 					t.Fatalf("%s of %v: got %d, %v; want %s", k, in, got, sound, want)

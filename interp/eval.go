@@ -20,7 +20,7 @@ func NewEvaluator(layout *ir.Layout) *Evaluator {
 func (e *Evaluator) Release() {
 	e.results.Release()
 	m := &e.machine
-	m.alu = alu{memory: m.memory, scratch: m.scratch}
+	m.alu = alu{memory: m.memory, scratch: m.scratch, wide: m.wide}
 }
 
 // Eval computes a pure instruction, or a call of a pure intrinsic with its attributes, which need not be in a block.

@@ -139,7 +139,7 @@ func (p *Program) newMachine(in Input, options Options) *machine {
 		m = new(machine)
 	}
 	*m = machine{
-		alu:     alu{memory: out.memory, chooser: chooser{tape: options.Tape}, scratch: m.scratch[:0]},
+		alu:     alu{memory: out.memory, chooser: chooser{tape: options.Tape}, scratch: m.scratch[:0], wide: m.wide},
 		options: options, outcome: out, fuel: options.Fuel, tier: tierFor(options),
 		frames: m.frames[:0], allocas: m.allocas[:0], args: m.args, moved: m.moved,
 	}

@@ -187,14 +187,14 @@ func setBig(lane []Word, n *big.Int, width int) {
 	lane[len(lane)-1].Bits &= mask(width - 64*(len(lane)-1))
 }
 
-func laneBig(lane []Word) *big.Int {
-	limbs := make([]big.Word, 0, len(lane)*64/bits.UintSize)
+func setToLane(n *big.Int, lane []Word) *big.Int {
+	limbs := slab.WithRoom(n.Bits(), len(lane)*64/bits.UintSize)
 	for _, w := range lane {
 		for shift := 0; shift < 64; shift += bits.UintSize {
 			limbs = append(limbs, big.Word(w.Bits>>shift))
 		}
 	}
-	return new(big.Int).SetBits(limbs)
+	return n.SetBits(limbs)
 }
 
 // Element is lane, element or field i. It shares v's words.
@@ -251,7 +251,7 @@ func (v Value) Int64() int64 {
 }
 
 // Big is the unsigned encoding of a scalar.
-func (v Value) Big() *big.Int { return laneBig(v.Words) }
+func (v Value) Big() *big.Int { return setToLane(new(big.Int), v.Words) }
 
 // IsConcrete reports whether v is one value for certain: no lane is poison, undef or unknown.
 func (v Value) IsConcrete() bool { return isConcrete(v.Words) }

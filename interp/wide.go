@@ -8,10 +8,13 @@ import (
 )
 
 // computeWide is computeNarrow for any width.
-func computeWide(k *operation, out []Word, in []Value) {
+func (a *alu) computeWide(k *operation, out []Word, in []Value) {
+	if a.wide == nil {
+		a.wide = new([3]big.Int)
+	}
 	var operands [3]*big.Int
 	for i, arg := range in {
-		operands[i] = arg.Big()
+		operands[i] = setToLane(&a.wide[i], arg.Words)
 	}
 	if result, sound := wideResult(k, operands[0], operands[1], operands[2]); sound {
 		setBig(out, result, k.to.Bits)

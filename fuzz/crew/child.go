@@ -2,7 +2,7 @@ package crew
 
 import (
 	"context"
-	"encoding/json"
+	"encoding/gob"
 	"errors"
 	"io"
 	"os"
@@ -35,14 +35,14 @@ func ServeIfChild() {
 		debug.SetMaxStack(mostMemory / 4)
 		ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 		defer stop()
-		if err := serve(ctx, json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout)); !errors.Is(err, io.EOF) {
+		if err := serve(ctx, gob.NewDecoder(os.Stdin), gob.NewEncoder(os.Stdout)); !errors.Is(err, io.EOF) {
 			return err
 		}
 		return nil
 	})
 }
 
-func serve(ctx context.Context, requests *json.Decoder, replies *json.Encoder) error {
+func serve(ctx context.Context, requests *gob.Decoder, replies *gob.Encoder) error {
 	var choice subject.Choice
 	if err := requests.Decode(&choice); err != nil {
 		return err

@@ -7,7 +7,7 @@ package crew
 import (
 	"cmp"
 	"context"
-	"encoding/json"
+	"encoding/gob"
 	"errors"
 	"fmt"
 	"time"
@@ -33,10 +33,11 @@ const (
 
 // worker is one place in the crew, and the process that fills it for now.
 type worker struct {
-	choice  subject.Choice
-	child   *process.Child // nil between processes
-	replies *json.Decoder
-	wary    int // jobs that are still to be run in isolation
+	choice   subject.Choice
+	child    *process.Child // nil between processes
+	requests *gob.Encoder
+	replies  *gob.Decoder
+	wary     int // jobs that are still to be run in isolation
 }
 
 // death is the error of a process that gave no reply.
@@ -86,7 +87,7 @@ func (w *worker) attempt(ctx context.Context, job fuzz.Job) (fuzz.Outcome, error
 		}
 	}
 	defer w.watch(ctx)()
-	_ = json.NewEncoder(w.child).Encode(job) // if this fails the child is dead, which reading finds out
+	_ = w.requests.Encode(job) // if this fails the child is dead, which reading finds out
 	switch err := w.replies.Decode(&answer); {
 	case err != nil:
 		return fuzz.Outcome{Round: job.Round}, death{cmp.Or(w.dismiss(), errCutShort)}
@@ -130,8 +131,8 @@ func (w *worker) start() (err error) {
 	} else if choice.Isolation == builtin.Unprotected {
 		choice.Isolation = builtin.Expendable
 	}
-	w.replies = json.NewDecoder(w.child)
-	_ = json.NewEncoder(w.child).Encode(choice) // as for a job
+	w.requests, w.replies = gob.NewEncoder(w.child), gob.NewDecoder(w.child)
+	_ = w.requests.Encode(choice) // as for a job
 	return nil
 }
 

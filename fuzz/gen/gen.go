@@ -25,9 +25,11 @@ type Config struct {
 	With, Without Features // switched on or off in every program; the rest are left to chance
 }
 
-// The usual sizes. LLVM's time goes further on many small programs.
+// The usual sizes. LLVM's time goes further on many small programs, and an emulator's on a few large ones,
+// of whose code less is there only to pass arguments.
 const (
-	DefaultSize = 60
+	LargeSize   = 120
+	DefaultSize = 48
 	SmallSize   = 24
 )
 

@@ -61,6 +61,9 @@ func (g *generator) tune(trigger []*ir.Value) {
 			knob := tu.lane(p)
 			old := knob.Bits
 			knob.Bits = tu.propose(p.Type.Scalar(), old) & lowBits(width(p))
+			if knob.Bits == old {
+				continue
+			}
 			score := tu.score()
 			if stale = score < best; stale {
 				knob.Bits = old
@@ -180,7 +183,7 @@ func integerCorner(n apint.Int) corners {
 }
 
 func floatCorner(t *ir.Type, encoding uint64) corners {
-	switch x := interp.Bits(t, encoding).Float(); {
+	switch x := (interp.Value{Type: t, Words: []interp.Word{{Bits: encoding}}}).Float(); {
 	case math.IsNaN(x):
 		return isOnes
 	case math.IsInf(x, 0):

@@ -54,10 +54,11 @@ func newCallee(declaration *ir.Func, signature *ir.Type) callee {
 
 // mailbox builds the IR that uses the mailbox in one module.
 type mailbox struct {
-	module   *ir.Module
-	size     uint64 // that the frames so far need
-	callees  []callee
-	firstTag int
+	module        *ir.Module
+	size          uint64 // that the frames so far need
+	callees       []callee
+	firstTag      int
+	hasAggregates bool
 }
 
 func (mb *mailbox) frameOf(signature *ir.Type) (f frame) {
@@ -66,7 +67,7 @@ func (mb *mailbox) frameOf(signature *ir.Type) (f frame) {
 		s := slot{t: t, size: layout.StoreSize(t)}
 		s.align = min(uint64(1)<<bits.Len64(max(s.size, 1)-1), mailboxAlign) // enough for any layout
 		s.offset = ir.AlignUp(min(end, emu.MailboxSize), s.align)
-		mb.size = max(mb.size, s.offset+s.size)
+		mb.size, mb.hasAggregates = max(mb.size, s.offset+s.size), mb.hasAggregates || t.IsAggregate()
 		return s
 	}
 	f.result, f.args = slotAfter(tagSize, signature.Elem), make([]slot, len(signature.Fields))

@@ -34,8 +34,13 @@ type Program struct {
 	callees []callee // by tag
 	needs   needs
 
-	mailboxSize uint64
+	mailboxSize      uint64
+	passesAggregates bool
 }
+
+// PassesAggregates reports whether the mailbox holds a struct or an array. All else lies there alike
+// under any two layouts with the same byte order and pointers.
+func (p *Program) PassesAggregates() bool { return p.passesAggregates }
 
 // global is a variable or a function, under its name in the source.
 type global struct {
@@ -74,7 +79,7 @@ func wrap(entry *ir.Func, layout *ir.Layout, before, after []*ir.Func) (*ir.Modu
 	addresses := w.adoptGlobals()
 	wrapper := w.addWrapper(copies, len(before))
 	addTable(m, append([]*ir.Value{wrapper.Ref}, addresses...))
-	if p.callees, p.mailboxSize = w.callees, w.size; w.size > emu.MailboxSize {
+	if p.callees, p.mailboxSize, p.passesAggregates = w.callees, w.size, w.hasAggregates; w.size > emu.MailboxSize {
 		return nil, nil, emu.Unsupported("arguments or a result of over %d bytes", emu.MailboxSize)
 	}
 	return m, p, nil

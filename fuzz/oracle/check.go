@@ -1,6 +1,7 @@
 package oracle
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,17 +35,26 @@ type variant struct {
 // CheckUnder gives each program one result for all the plans, and the results of each plan.
 // Those that have an optimiser must have the same one.
 func (o *Oracle) CheckUnder(ctx context.Context, plans []Plan, batch []Program) (merged []Result, byPlan [][]Result, _ error) {
-	merged, known := make([]Result, len(batch)), make([][]*runs, len(batch))
-	defer release(known)
-	for _, plan := range plans {
-		results, err := o.checkSafely(ctx, plan, batch, known)
-		if err != nil {
-			return nil, nil, err
+	merged, byPlan = make([]Result, len(batch)), make([][]Result, len(plans))
+	size := max(len(batch), 1)
+	if len(plans) > 0 {
+		size = cmp.Or(plans[0].AtOnce, size)
+	}
+	for part := range slices.Chunk(batch, size) {
+		known := make([][]*runs, len(part))
+		for p, plan := range plans {
+			results, err := o.checkSafely(ctx, plan, part, known)
+			if err != nil {
+				return nil, nil, err
+			}
+			byPlan[p] = append(slices.Grow(byPlan[p], len(batch)-len(byPlan[p])), results...)
 		}
+		release(known)
+	}
+	for _, results := range byPlan {
 		for i, result := range results {
 			merged[i].Merge(result)
 		}
-		byPlan = append(byPlan, results)
 	}
 	return merged, byPlan, nil
 }

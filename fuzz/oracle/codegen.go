@@ -17,9 +17,14 @@ type wrapping struct {
 	precedents harness.Precedents
 }
 
+// fits need only look at what Wrap has added, since the variant's targets agree on the rest.
+func (w *wrapping) fits(layout *ir.Layout) bool {
+	return !w.program.PassesAggregates() || LayoutsAgree(w.module, w.module.Layout, layout)
+}
+
 // wrapFor gives a module for a code generator to destroy, and leaves v.wrapping to run it.
 func (v *variant) wrapFor(entry *ir.Func, target *Target) (*ir.Module, error) {
-	if w := v.wrapping; w == nil || w.module == nil || !LayoutsAgree(w.module, w.module.Layout, target.Layout) {
+	if w := v.wrapping; w == nil || w.module == nil || !w.fits(target.Layout) {
 		m, program, err := harness.Wrap(entry, target.Layout)
 		if err != nil {
 			return nil, err

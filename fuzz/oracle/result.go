@@ -21,6 +21,7 @@ type Plan struct {
 	Limit         Limit   // bisection is of the code generator if there is one, and else of the optimiser
 	EachPass      bool    // verify and compare after every pass, where the optimiser's pipeline can be cut
 	OptimizeOnce  bool    // what is blind to the layout is optimised under the first target's alone
+	AtOnce        int     // if not zero, how many programs of a batch to check at a time
 	Budget        int     // how many inputs to try beyond a program's own
 	Aimed         int     // how many more to aim at what the optimiser has changed
 }

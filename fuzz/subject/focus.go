@@ -32,7 +32,7 @@ func (s *Subject) focusedPlans(ctx context.Context, rng *rand.Rand) ([]oracle.Pl
 // plansForTargets give a back end raw IR half of the time, and else what the built-in -O2 makes of it.
 func (s *Subject) plansForTargets(ctx context.Context, rng *rand.Rand, names []string) ([]oracle.Plan, error) {
 	machines, err := s.codegen.Vary(ctx, rng, names)
-	if err != nil || s.optimizer == nil || !IsBuiltin(s.optimizer) || rng.IntN(2) == 0 {
+	if err != nil || !IsBuiltin(s.optimizer) || rng.IntN(2) == 0 {
 		return []oracle.Plan{s.plan(oracle.Passes{}, machines)}, err
 	}
 	standard, err := s.optimizer.Survey(ctx)

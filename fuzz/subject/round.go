@@ -23,9 +23,13 @@ type Round struct {
 // The programs in a round. LLVM gets enough of them to make up for the time that it takes to start.
 const (
 	builtinRound  = 24
+	emulatedRound = 16  // of large ones
 	pipelineRound = 150 // for a standard pipeline or llc
 	passRound     = 400
 )
+
+// cachedPrograms is how many fit the processor's cache while they are checked.
+const cachedPrograms = 4
 
 // Inputs beyond a program's own. Many mistakes show on one input only, and LLVM's output is dear to come by.
 const (
@@ -37,7 +41,7 @@ const (
 // One round in so many gets a dearer check, which sees faults that the usual one cannot: the built-in optimiser
 // after every pass, and any optimiser on steered inputs. Per CPU-second neither finds more.
 const (
-	checkedRounds = 24
+	checkedRounds = 64
 	steeredRounds = 32
 )
 
@@ -65,7 +69,6 @@ func (s *Subject) Vary(ctx context.Context, rng *rand.Rand) (round Round, err er
 	for i := range round.Plans {
 		if round.Plans[i].Optimizer != nil {
 			deepen(&round.Plans[i], rng)
-			round.Plans[i].OptimizeOnce = IsBuiltin(round.Plans[i].Optimizer)
 		}
 	}
 	return round, nil
@@ -110,20 +113,22 @@ func (s *Subject) openPlans(ctx context.Context, rng *rand.Rand) (_ []oracle.Pla
 	return []oracle.Plan{s.llvmPlan(rng, passes, machines)}, nil
 }
 
-// builtinPlans take every program through -O2 to every target, and also through the drawn passes.
+// builtinPlans mix -O2 with the drawn passes. For each program -O2 shows two or three times as many faults,
+// but some show only on IR that it would have tidied first.
 func (s *Subject) builtinPlans(ctx context.Context, rng *rand.Rand, drawn oracle.Passes, machines []*oracle.Target) ([]oracle.Plan, error) {
-	if s.choice.Passes == RandomPasses {
-		return []oracle.Plan{s.plan(drawn, machines)}, nil
-	}
 	standard, err := s.optimizer.Survey(ctx)
 	if err != nil {
 		return nil, err
 	}
-	// Now and then the back end gets what -O2 would have folded away.
-	if rng.IntN(3) == 0 {
+	switch roll := rng.IntN(10); {
+	case s.choice.Passes == RandomPasses, machines == nil && roll < 5:
+		return []oracle.Plan{s.plan(drawn, machines)}, nil
+	case roll < 2: // the back end gets what -O2 would have folded away
 		return []oracle.Plan{s.plan(drawn, machines), s.plan(standard[0], nil)}, nil
+	case roll < 4:
+		return []oracle.Plan{s.plan(standard[0], machines), s.plan(drawn, nil)}, nil
 	}
-	return []oracle.Plan{s.plan(standard[0], machines), s.plan(drawn, nil)}, nil
+	return []oracle.Plan{s.plan(standard[0], machines)}, nil
 }
 
 // llvmPlan mostly tests one tool at a time, since llc takes many times as long as one pass of opt.
@@ -153,6 +158,11 @@ func (s *Subject) size(round *Round) {
 		if !strings.Contains(plan.Passes.Pipeline, "default<") {
 			last := plan.Passes.Pipeline[strings.LastIndexAny(plan.Passes.Pipeline, ",(")+1:]
 			round.Config.Hint, _, _ = strings.Cut(strings.TrimRight(last, ")"), "<")
+		}
+		if IsBuiltin(plan.Optimizer) && plan.CodeGenerator == nil {
+			plan.AtOnce = cachedPrograms
+		} else if IsAllBuiltin(*plan) && plan.Optimizer != nil {
+			round.Config.Size, round.Programs, plan.OptimizeOnce = gen.LargeSize, emulatedRound, true
 		}
 		if isLLVM(plan.Optimizer) {
 			round.Config.LLVM, round.Programs = s.optimizer.Major(), pipelineRound

@@ -177,7 +177,9 @@ func errNoTargetFits() error {
 }
 
 // IsBuiltin reports whether a tool is part of misfold's own compiler.
-func IsBuiltin(tool oracle.Tool) bool { return compilerOf(tool.Name()) == builtin.Compiler }
+func IsBuiltin(tool oracle.Tool) bool {
+	return tool != nil && compilerOf(tool.Name()) == builtin.Compiler
+}
 
 func compilerOf(name string) string {
 	compiler, _, _ := strings.Cut(name, " ")

@@ -369,6 +369,7 @@ func (c *checker) enumerate(in interp.Input, all []targetRun, paths []*interp.Ou
 	// The tape that the target used is the likeliest to give the same result.
 	for _, r := range all {
 		if options.Tape = r.tape; !strike(c.run(c.source, in, options)) {
+			example.Release()
 			return true
 		}
 	}

@@ -109,6 +109,7 @@ func (s *steering) consider(in interp.Input) {
 func (s *steering) probe(side Side, in interp.Input, hook func(interp.Step)) {
 	o := s.run(side, in, interp.Options{Mode: interp.Target, Fuel: probeFuel, Hook: hook})
 	s.steps += 4 * o.Steps // a run with a hook is that much slower
+	o.Release()
 }
 
 // subject is the number that a step's goal is about, if it has one.

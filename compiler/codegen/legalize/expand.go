@@ -158,6 +158,14 @@ func (e *expander) apply(like *ir.Value, t *ir.Type, args []*ir.Value) *ir.Value
 	if v := e.expand(like, t, args); v != nil {
 		return v
 	}
+	switch op := like.ExprOp(); {
+	case op.IsIntBinary():
+		return e.binary(op, args[0], args[1])
+	case op == ir.OpSelect:
+		return e.choose(args[0], args[1], args[2])
+	case op == ir.OpZExt || op == ir.OpSExt || op == ir.OpTrunc:
+		return e.resize(extension(op == ir.OpSExt), args[0], t)
+	}
 	v := e.emit(like.ExprOp(), t, args...)
 	v.Pred, v.Elem = like.Pred, like.Elem
 	return v

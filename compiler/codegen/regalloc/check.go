@@ -51,10 +51,11 @@ type checker struct {
 	last    int32
 	touched []cell
 
-	known          [][]content // on entry to each block, sorted by number
-	reached, stale []bool
-	pool, saved    []content
-	named          []bool // by number, from floor
+	known               [][]content // on entry to each block, sorted by number
+	reached, stale      []bool
+	pool, saved, before []content
+	classes             []class // by number, from floor
+	named               []bool  // by number, from floor
 }
 
 func (a *Allocator) tellLifetimes() {
@@ -261,30 +262,47 @@ func (c *checker) disagrees(known []content) (parted bool) {
 	return parted
 }
 
+// class is the cells that had one number and have one now.
+type class struct{ names, places, next int32 }
+
 // refine keeps cells equal only if they were before and are now, and only where a place equals a name.
 func (c *checker) refine(known []content) []content {
-	order := func(x, y content) int {
-		if x.number != y.number {
-			return int(x.number - y.number)
+	c.before = append(c.before[:0], known...)
+	c.classes = slab.Zeroed(c.classes, int(c.last-c.floor)+1)
+	kept := known[:0]
+	for rest := c.before; len(rest) > 0; {
+		n := 0
+		for ; n < len(rest) && rest[n].number == rest[0].number; n++ {
+			if class := &c.classes[rest[n].now-c.floor]; rest[n].cell < c.register(mir.None) {
+				class.names++
+			} else {
+				class.places++
+			}
 		}
-		return int(x.now - y.now)
+		kept = c.appendClasses(kept, rest[:n])
+		rest = rest[n:]
 	}
-	slices.SortFunc(known, order)
-	kept, number := known[:0], int32(0)
-	for len(known) > 0 {
-		n, names := 0, 0
-		for ; n < len(known) && order(known[0], known[n]) == 0; n++ {
-			if known[n].cell < c.register(mir.None) {
-				names++
+	return kept
+}
+
+// appendClasses adds cells that were equal, once their classes have been counted, and leaves those blank.
+func (c *checker) appendClasses(kept, cells []content) []content {
+	for _, known := range cells {
+		class := &c.classes[known.now-c.floor]
+		if class.names == 0 || class.places == 0 {
+			continue
+		}
+		if class.next == 0 {
+			class.next = int32(len(kept)) + 1
+			for number, n := class.next, class.names+class.places; n > 0; n-- {
+				kept = append(kept, content{number: number})
 			}
 		}
-		if 0 < names && names < n {
-			number++
-			for _, equal := range known[:n] {
-				kept = append(kept, content{cell: equal.cell, number: number})
-			}
-		}
-		known = known[n:]
+		kept[class.next-1].cell = known.cell
+		class.next++
+	}
+	for _, known := range cells {
+		c.classes[known.now-c.floor] = class{}
 	}
 	return kept
 }

@@ -20,9 +20,10 @@ type group struct {
 // commute swaps the operands of two-address instructions where that saves a copy: the operand that is
 // overwritten should die there, and if both do, it should be the one that the result replaces in a loop.
 func (a *Allocator) commute() {
-	if !a.noteLifetimes() {
+	if !a.mayCommute {
 		return
 	}
+	a.noteLifetimes()
 	for _, b := range a.f.Blocks {
 		for i := range b.Insts {
 			in := &b.Insts[i]
@@ -40,9 +41,8 @@ func (a *Allocator) commute() {
 	}
 }
 
-// noteLifetimes finds where each value is written and last read, and reports whether there is anything to commute.
-func (a *Allocator) noteLifetimes() bool {
-	var traits mir.Traits
+// noteLifetimes finds where each value is written and last read.
+func (a *Allocator) noteLifetimes() {
 	for _, b := range a.f.Blocks {
 		pos := a.starts[b.Index]
 		for _, param := range b.Params {
@@ -50,7 +50,6 @@ func (a *Allocator) noteLifetimes() bool {
 		}
 		for i := range b.Insts {
 			in := &b.Insts[i]
-			traits |= a.f.Machine.Info(in.Op).Traits
 			for _, r := range in.Uses() {
 				a.values[*r].lastUse = pos
 			}
@@ -63,7 +62,6 @@ func (a *Allocator) noteLifetimes() bool {
 			}
 		}
 	}
-	return traits.Has(mir.Commutative | mir.Subtracts)
 }
 
 // How good an operand is to overwrite.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"misfold/compiler/codegen/mir"
+	"misfold/compiler/ir/slab"
 )
 
 // move carries a value between two places, as locate names them.
@@ -30,14 +31,29 @@ func (a *Allocator) findMoves() {
 			}
 		}
 	}
-	inOrder := func(x, y move) int {
-		if x.at != y.at {
-			return int(x.at - y.at)
-		}
-		return int(x.succ - y.succ)
+	a.sortBy(a.moves, func(m move) int32 { return m.at })
+	a.sortBy(a.edgeMoves, func(m move) int32 { return m.succ })
+	a.sortBy(a.edgeMoves, func(m move) int32 { return m.at })
+}
+
+// sortBy is a stable sort by counting, which has no branch to guess wrong.
+func (a *Allocator) sortBy(moves []move, key func(move) int32) {
+	var highest int32
+	for _, m := range moves {
+		highest = max(highest, key(m))
 	}
-	slices.SortFunc(a.moves, inOrder)
-	slices.SortFunc(a.edgeMoves, inOrder)
+	a.unsorted, a.touched = append(a.unsorted[:0], moves...), slab.Zeroed(a.touched, int(highest)+2)
+	next := a.touched
+	for _, m := range moves {
+		next[key(m)+1]++
+	}
+	for i := range highest {
+		next[i+1] += next[i]
+	}
+	for _, m := range a.unsorted {
+		moves[next[key(m)]] = m
+		next[key(m)]++
+	}
 }
 
 func (a *Allocator) moveOnEdge(p mir.Pred, r, to, value mir.Reg) {

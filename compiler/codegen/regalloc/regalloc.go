@@ -47,9 +47,10 @@ type Options struct {
 // Allocator holds memory that serves one function after another. Its zero value is ready.
 type Allocator struct {
 	Options
-	f       *mir.Func
-	order   [mir.NumClasses][]mir.Reg
-	tracked mir.RegSet
+	f          *mir.Func
+	order      [mir.NumClasses][]mir.Reg
+	tracked    mir.RegSet
+	mayCommute bool // some instruction that overwrites an operand could swap them
 
 	starts        []int32      // the first position of each block, and then the end
 	sameLoopUntil []int32      // for each block, where the next one with another innermost loop starts
@@ -73,10 +74,10 @@ type Allocator struct {
 	runs          []segment
 	keys          []uint64
 
-	moves, edgeMoves []move
-	shuffler         shuffler
-	code             []mir.Inst
-	checker          checker
+	moves, edgeMoves, unsorted []move
+	shuffler                   shuffler
+	code                       []mir.Inst
+	checker                    checker
 }
 
 // Run replaces every virtual register of an arranged function, and reports the physical ones that it
@@ -141,10 +142,12 @@ func (a *Allocator) reset(f *mir.Func, options Options) {
 }
 
 func (a *Allocator) number() {
-	a.starts, a.blockAt = a.starts[:0], a.blockAt[:0]
+	a.starts, a.blockAt, a.mayCommute = a.starts[:0], a.blockAt[:0], false
 	for _, b := range a.f.Blocks {
 		a.starts = append(a.starts, 2*int32(len(a.blockAt)))
-		for range b.Insts {
+		for i := range b.Insts {
+			traits := a.f.Machine.Info(b.Insts[i].Op).Traits
+			a.mayCommute = a.mayCommute || traits.Has(mir.Tied|mir.Reuses) && traits.Has(mir.Commutative|mir.Subtracts)
 			a.blockAt = append(a.blockAt, b)
 		}
 	}

@@ -15,6 +15,7 @@ type index [int(ir.NumOps) + int(ir.NumIntrinsics)][]*shelf
 type shelf struct {
 	rules     []*Rule
 	commutes  bool
+	nestings  [64]uint64 // by rule: what it needs below its operands; see nesting
 	byOperand [3][ir.NumOps]uint64
 	byPred    [ir.SLE + 1]uint64
 
@@ -65,11 +66,53 @@ func (s *shelf) add(r *Rule, root *term) {
 			}
 		}
 	}
+	s.nestings[len(s.rules)-1] = root.nestings()
 	for pred := range s.byPred {
 		if !root.isCompare() || root.pred.variable != 0 || root.pred.literal == ir.Pred(pred) {
 			s.byPred[pred] |= bit
 		}
 	}
+}
+
+// nesting is one bit that stands for an operand of the root having some operand itself. Most rules that fit the root
+// fail there, and a set of these tells so without a look at the rule.
+func nesting(op ir.Op, id ir.Intrinsic, below ir.Op) uint64 {
+	if below == ir.OpSplat || below == ir.OpZero {
+		below = ir.OpInt
+	}
+	const mix = 0x9e3779b97f4a7c15
+	return 1 << (uint64(rootKey(op, id)<<8|int(below)) * mix >> 58)
+}
+
+func (t *term) nestings() (set uint64) {
+	for _, arg := range t.args {
+		if !arg.isInstruction() {
+			continue
+		}
+		set |= nesting(arg.op, arg.id, ir.OpInvalid)
+		for _, below := range arg.args {
+			if below.isInstruction() {
+				set |= nesting(arg.op, arg.id, below.op)
+			} else if below.constant {
+				set |= nesting(arg.op, arg.id, ir.OpInt)
+			}
+		}
+	}
+	return set
+}
+
+func nestingsOf(v *ir.Value) (set uint64) {
+	for _, arg := range operands(v) {
+		if !arg.IsInstr() || arg.Op == ir.OpPhi {
+			continue
+		}
+		id := arg.Intrinsic()
+		set |= nesting(arg.Op, id, ir.OpInvalid)
+		for _, below := range operands(arg) {
+			set |= nesting(arg.Op, id, below.Op)
+		}
+	}
+	return set
 }
 
 // admits reports whether a term may match a value with the given operation.
@@ -142,9 +185,14 @@ func (s *Set) Find(m *Match, v *ir.Value, q *analysis.Values) bool {
 	if v.Op == ir.OpCall && !isPlainCall(v, id) {
 		return false
 	}
-	for _, shelf := range s.index()[rootKey(v.Op, id)] {
+	shelves := s.index()[rootKey(v.Op, id)]
+	if len(shelves) == 0 {
+		return false
+	}
+	nestings := nestingsOf(v)
+	for _, shelf := range shelves {
 		for set := shelf.candidates(v); set != 0; set &= set - 1 {
-			if m.Try(shelf.rules[bits.TrailingZeros64(set)], v, q) {
+			if i := bits.TrailingZeros64(set); shelf.nestings[i]&^nestings == 0 && m.Try(shelf.rules[i], v, q) {
 				return true
 			}
 		}
