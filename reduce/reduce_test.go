@@ -67,6 +67,12 @@ func TestResultIsSmallAndTheSameAtAnyWidth(t *testing.T) {
 
 func TestFiles(t *testing.T) {
 	for _, c := range []struct{ name, keep, source, want string }{
+		{"an intrinsic of one signature", "call <", `
+			declare <4 x i32> @llvm.ppc.altivec.lvx(ptr)
+			define <4 x i32> @f(ptr %p) {
+				%v = call <4 x i32> @llvm.ppc.altivec.lvx(ptr %p)
+				ret <4 x i32> %v
+			}`, "declare <4 x i32> @llvm.ppc.altivec.lvx(ptr)\n\ndefine void @f(ptr %x) {\n  %v1 = call <4 x i32> @llvm.ppc.altivec.lvx(ptr %x)\n  ret void\n}\n"},
 		{"types, flags and constants", "shl nuw", `
 			define <8 x i64> @long_name(<8 x i64> %a, <8 x i64> %b, i32 noundef %unused) nounwind {
 				%sum = add <8 x i64> %a, %b

@@ -127,7 +127,10 @@ func (r retyping) apply(d *draft) {
 		g.ValueType, g.Init = r.of(g.ValueType), r.constant(g.Init)
 	}
 	for _, f := range d.Module.Funcs {
-		f.ValueType = r.of(f.ValueType)
+		// An intrinsic takes only the types that its name spells, and the verifier does not know them all.
+		if t := r.of(f.ValueType); !isIntrinsic(f) || f.Intrinsic.FullName(t) != f.Intrinsic.FullName(f.ValueType) {
+			f.ValueType = t
+		}
 		for _, p := range f.Params {
 			p.Type = r.of(p.Type)
 		}
