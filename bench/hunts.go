@@ -43,8 +43,8 @@ func (b *bench) timeHunts() (err error) {
 		flags string
 		count int
 	}{
-		{"-j 1", 500}, {"-j 1", 5000}, {"-j 2", 5000},
-		{"-j 1 --targets none", 1000}, {"-j 1 --targets none", 10_000},
+		{"-j 1", 400}, {"-j 1", 4000}, {"-j 2", 4000},
+		{"-j 1 --targets none", 3000}, {"-j 1 --targets none", 30_000},
 	} {
 		add("`"+hunt.flags+"`", func() (yield, error) { return b.hunt(hunt.flags, hunt.count) })
 	}
@@ -73,7 +73,7 @@ func (b *bench) hunt(flags string, count int) (y yield, err error) {
 // csmithLoop generates programs, compiles each twice and runs both. Those that do not end at once cost it nothing.
 func (b *bench) csmithLoop() (y yield, err error) {
 	const programs, runLimit = 20, 300 * time.Millisecond
-	clang := fmt.Sprintf("clang%s -w %s loop.c", b.llvm, csmithHeaders())
+	clang := fmt.Sprintf("clang%s -w -fuse-ld=lld %s loop.c", b.llvm, csmithHeaders())
 	for seed := b.seed * 1000; y.Programs < programs; seed++ {
 		_, build, err := execute(fmt.Sprintf("csmith --seed %d -o loop.c && %s -O0 -o plain && %[2]s -O2 -o optimised", seed, clang), patience)
 		if err != nil {
@@ -93,7 +93,7 @@ func (b *bench) csmithLoop() (y yield, err error) {
 		if err != nil {
 			return y, err
 		}
-		y.Programs, y.Instructions = y.Programs+1, y.Instructions+m.Size()
+		y.Programs, y.Instructions = y.Programs+1, y.Instructions+m.Extract(m.Lookup("main")).Size()
 		y.add(build)
 		y.add(runs)
 	}

@@ -161,6 +161,23 @@ func existingServer(t *testing.T) (url string) {
 	return s.ClientURL()
 }
 
+func TestAnInterruptedWorkerLeavesItsJobsToAnother(t *testing.T) {
+	t.Parallel()
+	const programs = 1920
+	dir := t.TempDir()
+	coordinator := start(t, fmt.Sprintf("%s --count %d --out %s --serve 0 --remote-only", planted, programs, dir))
+	url := coordinator.await("serving the fleet at ")
+	first := start(t, "worker -j 1 --nats "+url)
+	awaitRecord(t, dir, func(r record) bool { return len(r.Inputs) > 0 })
+	must(0, first.Process.Signal(os.Interrupt))
+	first.ends(0)
+	start(t, "worker -j 1 --nats "+url)
+	coordinator.ends(1)
+	if got := recordOf(dir).Counts.Programs; got != programs {
+		t.Errorf("%d programs are counted", got)
+	}
+}
+
 func TestHuntsOnOneServerDoNotMix(t *testing.T) {
 	t.Parallel()
 	url, clean := existingServer(t), t.TempDir()

@@ -194,8 +194,9 @@ define i32 @f(ptr noundef align 4 dereferenceable(4) %%p) {
 		inputs, sources := interpret(b.parse(fmt.Sprintf(frame, c.right)).Func("f"), 4)
 		m, p := b.wrap(b.parse(fmt.Sprintf(frame, c.wrong)).Func("f"))
 		right, q := b.wrap(b.parse(fmt.Sprintf(frame, c.right)).Func("f"))
-		innocent := Task{b.load(right), q, "", inputs, sources, nil}
-		reports := b.runner.Check(innocent, Task{b.load(m), p, "", inputs, sources, nil}, innocent)
+		precedents := new(Precedents) // a right run must not vouch for a wrong one
+		innocent := Task{b.load(right), q, "", inputs, sources, precedents}
+		reports := b.runner.Check(innocent, Task{b.load(m), p, "", inputs, sources, precedents}, innocent)
 		if reports[1].Failure == nil {
 			t.Errorf("%s: got %+v", name, reports[1])
 		}

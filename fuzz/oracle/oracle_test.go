@@ -8,10 +8,14 @@ import (
 
 	"misfold/compiler/asm"
 	"misfold/compiler/ir"
+	"misfold/emu"
+	"misfold/emu/emutest"
 	"misfold/fuzz/builtin"
 	"misfold/fuzz/oracle"
 	"misfold/targets"
 )
+
+func TestMain(m *testing.M) { emutest.Main(m) }
 
 func parse(t *testing.T, text string) *ir.Module {
 	m, err := asm.Parse("test", []byte(text))
@@ -119,5 +123,70 @@ func TestLayoutsAgreeOnDeeplySharedTypes(t *testing.T) {
 	m.NewVariable("g", nested, nil).Align = 1
 	if !oracle.LayoutsAgree(m, ir.DefaultLayout, targets.Named("x86_64").Layout) {
 		t.Error("they do not agree")
+	}
+}
+
+// counting counts the modules that it optimises.
+type counting struct {
+	builtin.Optimizer
+	modules *int
+}
+
+func (c counting) Optimize(ctx context.Context, batch []*ir.Module, passes oracle.Passes, limit oracle.Limit) []oracle.Optimized {
+	*c.modules += len(batch)
+	return c.Optimizer.Optimize(ctx, batch, passes, limit)
+}
+
+// onTwoLayouts checks @f on x86-64 and on MIPS, which differ in byte order and in the size of a pointer.
+func onTwoLayouts(t *testing.T, plant, text string) (result oracle.Result, optimized int, o *oracle.Oracle) {
+	emutest.NeedExecutor(t, emu.Unicorn, emu.MachineNamed("mips32r6"))
+	optimizer, _ := builtin.NewOptimizer("", time.Minute, builtin.Unprotected)
+	backEnd, _ := builtin.NewCodeGenerator(plant, time.Minute, builtin.Unprotected)
+	m, o := parse(t, text), new(oracle.Oracle)
+	t.Cleanup(o.Close)
+	groups, _ := backEnd.Survey(t.Context(), m, []string{"x86_64", "mips32r6"})
+	plan := oracle.Plan{Optimizer: counting{optimizer, &optimized}, Passes: oracle.Passes{Pipeline: "default<O2>"},
+		CodeGenerator: backEnd, Targets: groups[0], Budget: 64, OptimizeOnce: true}
+	results, err := o.Check(t.Context(), plan, []oracle.Program{oracle.ProgramOf(m.Func("f"))})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return results[0], optimized, o
+}
+
+func TestOnlyWhatIsBlindToLayoutIsOptimizedOnce(t *testing.T) {
+	const part = "getelementptr (i8, ptr @g, i64 1)"
+	for body, want := range map[string]int{
+		"%r = mul i32 %x, 3":                                                          1,
+		"store i32 %x, ptr @g\n%r = load i32, ptr @g":                                 1,
+		"%a = alloca i32\nstore i32 %x, ptr %a\n%r = load i32, ptr %a":                1,
+		"store i8 7, ptr " + part + "\n%r = add i32 %x, 1":                            1,
+		"store i8 7, ptr " + part + "\n%r = load i32, ptr @g":                         2,
+		"store i8 7, ptr @g\n%r = load i32, ptr @g":                                   2,
+		"store i32 258, ptr @g\n%b = load i8, ptr @g\n%r = zext i8 %b to i32":         2,
+		"%r = bitcast <2 x i16> <i16 1, i16 2> to i32":                                2,
+		"%r = add i32 %x, ptrtoint (ptr getelementptr (ptr, ptr null, i32 1) to i32)": 2,
+		"%p = getelementptr ptr, ptr null, i32 %x\n%r = ptrtoint ptr %p to i32":       2,
+	} {
+		result, optimized, _ := onTwoLayouts(t, "", "@g = global i32 0\ndefine i32 @f(i32 %x) {\n"+body+"\nret i32 %r\n}")
+		if result.Verdict != oracle.OK || len(result.Targets) != 2 || optimized != want {
+			t.Errorf("%s: optimised %d times: %+v", body, optimized, result)
+		}
+	}
+}
+
+func TestFailureOnBorrowedCodeRepeatsByItself(t *testing.T) {
+	result, _, o := onTwoLayouts(t, "float-compare-one", `define i32 @f(float %x, float %y, i32 %n) {
+		%c = fcmp olt float %x, %y
+		%z = zext i1 %c to i32
+		%r = add i32 %z, %n
+		ret i32 %r
+	}`)
+	f := result.Failure
+	if f == nil || f.Plan.Optimizer != nil || !f.Program.Module.Layout.BigEndian {
+		t.Fatalf("%+v", result)
+	}
+	if again, err := o.Repeat(t.Context(), f.Kind, f.Plan, []oracle.Program{f.Program}); err != nil || again[0] == nil {
+		t.Errorf("it does not happen again: %v", err)
 	}
 }
