@@ -80,14 +80,6 @@ func SplitAddress(layout *ir.Layout, ptr *ir.Value) (base *ir.Value, offset int6
 	return ptr, sum.Int64()
 }
 
-// IsScalable reports whether the size of t is known only when the program runs.
-func IsScalable(t *ir.Type) bool {
-	for t.Kind == ir.ArrayKind {
-		t = t.Elem
-	}
-	return t.Scalable || t.Kind == ir.TargetKind || t.Kind == ir.StructKind && len(t.Fields) > 0 && IsScalable(t.Fields[0])
-}
-
 // ObjectSize is the size in bytes of the alloca or the variable that v is, if it is sure.
 func ObjectSize(layout *ir.Layout, v *ir.Value) (size uint64, ok bool) {
 	if g := v.Global(); g != nil {

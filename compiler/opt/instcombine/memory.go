@@ -104,36 +104,8 @@ func (c *combiner) canPun(x, y *ir.Type) bool {
 func (c *combiner) eraseIdleStore(store *ir.Value) bool {
 	value := store.Args[0]
 	idle := value.Op == ir.OpPoison ||
-		value.Op == ir.OpLoad && ir.Same(value.Address(), store.Address()) && c.earlierAccess(store) == value && c.isDense(value.Type)
+		value.Op == ir.OpLoad && ir.Same(value.Address(), store.Address()) && c.earlierAccess(store) == value && analysis.IsDense(c.Layout, value.Type)
 	return idle && c.Allows(storeIdle) && c.erase(store)
-}
-
-// isDense reports whether every bit that a store of t writes belongs to the value. Padding is written as undef.
-func (c *combiner) isDense(t *ir.Type) bool {
-	if !t.IsAggregate() {
-		return c.Layout.BitSize(t)%8 == 0
-	}
-	return canUnpack(c.Layout, t) && c.hasNoGaps(t)
-}
-
-func (c *combiner) hasNoGaps(t *ir.Type) bool {
-	var covered uint64
-	for i := range t.NumElements() {
-		if t.Element(i).IsAggregate() && !c.isDense(t.Element(i)) {
-			return false
-		}
-		covered += c.Layout.StoreSize(t.Element(i))
-	}
-	return covered == c.Layout.StoreSize(t)
-}
-
-func canUnpack(layout *ir.Layout, t *ir.Type) bool {
-	const maxElements, maxBytes = 32, 256
-	if !t.IsAggregate() || t.NumElements() > maxElements || analysis.IsScalable(t) {
-		return false
-	}
-	size := layout.StoreSize(t)
-	return 0 < size && size <= maxBytes
 }
 
 // member is the address and the alignment of element i of the aggregate that an access reads or writes.
@@ -144,7 +116,7 @@ func (c *combiner) member(access *ir.Value, i int) (*ir.Value, uint64) {
 }
 
 func (c *combiner) unpackLoad(load *ir.Value) bool {
-	if !canUnpack(c.Layout, load.Type) || !c.Allows(loadAggregate) {
+	if !analysis.IsSmallAggregate(c.Layout, load.Type) || !c.Allows(loadAggregate) {
 		return false
 	}
 	b, whole := ir.Before(load), ir.Poison(load.Type)
@@ -157,7 +129,7 @@ func (c *combiner) unpackLoad(load *ir.Value) bool {
 
 func (c *combiner) unpackStore(store *ir.Value) bool {
 	whole := store.Args[0]
-	if !canUnpack(c.Layout, whole.Type) || !c.hasNoGaps(whole.Type) || !c.Allows(storeAggregate) {
+	if !whole.Type.IsAggregate() || !analysis.IsDense(c.Layout, whole.Type) || !c.Allows(storeAggregate) {
 		return false
 	}
 	b := ir.Before(store)

@@ -3,6 +3,7 @@ package memory
 import (
 	"slices"
 
+	"misfold/compiler/analysis"
 	"misfold/compiler/analysis/alias"
 	"misfold/compiler/analysis/memssa"
 	"misfold/compiler/door"
@@ -76,7 +77,8 @@ func (e *storeEraser) changesNothing(store *ir.Value) bool {
 		return same && access.IsSimpleAccess()
 	}
 	value, clobber := store.Args[0], e.Clobber(e.Before(store), place)
-	if value.Op == ir.OpLoad && isThere(value) && e.Precedes(clobber, value) {
+	if value.Op == ir.OpLoad && isThere(value) && e.Precedes(clobber, value) &&
+		(!value.Type.IsAggregate() || analysis.IsDense(e.Layout, value.Type)) { // else the padding may have been poison
 		return true
 	}
 	earlier := clobber.Write

@@ -56,3 +56,17 @@ define void @no_longer_there(ptr %p, ptr %q) {
   store i8 %x, ptr %p
   ret void
 }
+
+; unchanged
+define void @makes_padding_undef(ptr %p) {
+  %x = load { i8, i32 }, ptr %p
+  store { i8, i32 } %x, ptr %p
+  ret void
+}
+
+; not: store
+define void @has_no_padding(ptr %p) {
+  %x = load { i32, i32 }, ptr %p
+  store { i32, i32 } %x, ptr %p
+  ret void
+}
