@@ -67,6 +67,9 @@ func (t *tidier) tidy(b *ir.Block) *ir.Block {
 
 func (t *tidier) dropTrivialPhis(b *ir.Block) (dropped bool) {
 	for phi := range b.Phis() {
+		if len(phi.Args) == 0 { // in the entry block
+			continue
+		}
 		only := phi.Args[0]
 		differs := func(arg *ir.Value) bool { return arg != phi && !ir.Same(arg, only) }
 		if only.Block != b && !slices.ContainsFunc(phi.Args, differs) && t.Allows(t.rewrites.phi) {

@@ -131,7 +131,7 @@ func passed(call *ir.Value, i int) *ir.Value {
 	if stated := call.Callee().Attrs.Param(i).Get(ir.AlignAttr); stated != nil {
 		align = max(align, stated.Int)
 	}
-	slot := ir.Before(call.Block.Func.Entry().First).Alloca(byVal.Type, max(align, layout.PreferredAlign(byVal.Type)))
+	slot := ir.Before(call.Block.Func.Entry().FirstNonPhi()).Alloca(byVal.Type, max(align, layout.PreferredAlign(byVal.Type)))
 	build.Intrinsic(ir.MemCpy, ir.Void, slot, arg, ir.ConstBits(layout.IndexType(slot.Type), layout.Size(byVal.Type)), ir.Bool(false))
 	return slot
 }
@@ -146,7 +146,7 @@ func settle(v, call *ir.Value, tail *ir.Block) {
 	if v.Op != ir.OpAlloca {
 		return
 	}
-	v.MoveBefore(tail.Func.Entry().First)
+	v.MoveBefore(tail.Func.Entry().FirstNonPhi())
 	edit.DropMeta(v, "dbg")
 	if len(v.Users) > 0 && !slices.ContainsFunc(v.Users, alias.IsLifetimeMarker) { // each call found it undefined
 		ir.Before(call).Intrinsic(ir.LifetimeStart, ir.Void, v)
@@ -157,7 +157,7 @@ func settle(v, call *ir.Value, tail *ir.Block) {
 // canInline reports whether the body of f means the same inside another function.
 func canInline(f *ir.Func) bool {
 	forbidding := []ir.AttrName{ir.NoInline, ir.OptNone, ir.ReturnsTwice, "naked", "presplitcoroutine"}
-	if f.Linkage.IsInterposable() || f.Prologue != nil || slices.ContainsFunc(forbidding, f.Attrs.Func.Has) ||
+	if f.Linkage.IsInterposable() || f.Prologue != nil || f.Entry().First.Op == ir.OpPhi || slices.ContainsFunc(forbidding, f.Attrs.Func.Has) ||
 		slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool { return b.AddressTaken }) {
 		return false
 	}

@@ -194,7 +194,7 @@ func (s *solver) evaluate(v *ir.Value) *ir.Value {
 
 func (s *solver) evaluatePhi(phi *ir.Value) (result *ir.Value) {
 	const maxEdges = 64 // since each new edge has the phi looked at again
-	if len(phi.Args) > maxEdges {
+	if len(phi.Args) == 0 || len(phi.Args) > maxEdges {
 		return phi
 	}
 	for i, from := range phi.Blocks {

@@ -147,3 +147,9 @@ define void @endless_loop() {
 spin:
   br label %spin
 }
+
+; unchanged
+define i8 @phi_in_entry() {
+  %none = phi i8
+  ret i8 %none
+}

@@ -74,3 +74,24 @@ define i8 @holds_back() {
   %c = call i8 @recursive(i8 %a)
   ret i8 %c
 }
+
+define internal i8 @starts_with_phi(i8 %x) {
+  %none = phi i8
+  ret i8 %x
+}
+
+define internal i8 @needs_slots(ptr byval(i8) %p) {
+  %slot = alloca i8
+  call void @use(ptr %slot)
+  %x = load i8, ptr %p
+  ret i8 %x
+}
+
+; has: call i8 @starts_with_phi
+; not: @needs_slots
+define i8 @phis_in_entries(ptr %p) {
+  %none = phi i8
+  %a = call i8 @needs_slots(ptr byval(i8) %p)
+  %b = call i8 @starts_with_phi(i8 %a)
+  ret i8 %b
+}

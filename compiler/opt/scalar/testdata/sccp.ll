@@ -31,3 +31,10 @@ join:
   %x = phi <2 x i8> [ undef, %entry ], [ <i8 1, i8 poison>, %side ]
   ret <2 x i8> %x
 }
+
+; unchanged
+define i8 @phi_in_entry(i8 %x) {
+  %none = phi i8
+  %sum = add i8 %none, %x
+  ret i8 %sum
+}
