@@ -94,18 +94,3 @@ func ObjectSize(layout *ir.Layout, v *ir.Value) (size uint64, ok bool) {
 	count, ok := apint.Of(v.Args[0])
 	return layout.Size(v.Elem), ok && count.IsOne()
 }
-
-// PlainFloats reports whether float arithmetic in f is IEEE's default: no traps, no other rounding, no flushing.
-func PlainFloats(f *ir.Func) bool {
-	for i := range f.Attrs.Func {
-		switch a := &f.Attrs.Func[i]; a.Name {
-		case ir.StrictFP, "denormal_fpenv":
-			return false
-		case "denormal-fp-math", "denormal-fp-math-f32":
-			if a.Text != "ieee" && a.Text != "ieee,ieee" {
-				return false
-			}
-		}
-	}
-	return true
-}

@@ -34,8 +34,8 @@ func Logic(v *ir.Value) (op ir.Op, x, y *ir.Value) {
 	return ir.OpInvalid, nil, nil
 }
 
-// bothFollow reports whether both operands of a Logic have the truth of the whole.
-func bothFollow(op ir.Op, truth bool) bool { return op == ir.OpAnd && truth || op == ir.OpOr && !truth }
+// BothFollow reports whether both operands of a Logic have the truth of the whole.
+func BothFollow(op ir.Op, truth bool) bool { return op == ir.OpAnd && truth || op == ir.OpOr && !truth }
 
 // Comparison restates "cond has the given truth" as `v pred other`, if cond is an icmp of v.
 func Comparison(cond *ir.Value, truth bool, v *ir.Value) (pred ir.Pred, other *ir.Value, ok bool) {
@@ -120,7 +120,7 @@ func implies(cond *ir.Value, truth bool, other *ir.Value, depth int) (outcome, k
 		outcome, known = implies(cond, truth, x, depth-1)
 		return !outcome, known
 	}
-	if op, x, y := Logic(cond); bothFollow(op, truth) {
+	if op, x, y := Logic(cond); BothFollow(op, truth) {
 		if outcome, known = implies(x, truth, other, depth-1); !known {
 			outcome, known = implies(y, truth, other, depth-1)
 		}
@@ -254,7 +254,7 @@ func (q *Values) decided(cond, at *ir.Value, depth int) (truth, known bool) {
 		case depth > 0 && user.Type == ir.I1:
 			op, x, y := Logic(user)
 			if negated := Negated(user) == cond; negated || x == cond || y == cond {
-				if truth, known = q.decided(user, at, depth-1); known && (negated || bothFollow(op, truth)) {
+				if truth, known = q.decided(user, at, depth-1); known && (negated || BothFollow(op, truth)) {
 					return truth != negated, true
 				}
 			}

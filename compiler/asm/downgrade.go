@@ -104,7 +104,7 @@ func (d *downgrader) instruction(v *ir.Value) {
 	}
 	if len(v.Attached()) > 0 {
 		d.promises(v)
-		if profile := v.Meta("prof"); profile != nil && slices.ContainsFunc(profile.Ops[1:], isString) {
+		if profile := v.Meta("prof"); profile != nil && slices.ContainsFunc(profile.Ops[1:], (*ir.Metadata).IsString) {
 			v.SetMeta("prof", nil) // only recent versions say where weights come from
 		}
 	}
@@ -112,8 +112,6 @@ func (d *downgrader) instruction(v *ir.Value) {
 		d.call(v)
 	}
 }
-
-func isString(md *ir.Metadata) bool { return md != nil && md.Form == ir.MDString }
 
 func (d *downgrader) operation(v *ir.Value) {
 	op := v.ExprOp()

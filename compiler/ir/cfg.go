@@ -93,6 +93,16 @@ func (f *Func) ReversePostorder() []*Block {
 	return order
 }
 
+// Clear erases the code of b, and its entries in other blocks' phis.
+func (b *Block) Clear() {
+	for _, succ := range b.Succs() {
+		succ.RemovePhiEdge(b)
+	}
+	for v := range b.Backward() {
+		v.Erase()
+	}
+}
+
 // RemoveBlocks erases the blocks that doomed picks, and their entries in other blocks' phis.
 // No other block may still branch to them.
 func (f *Func) RemoveBlocks(doomed func(*Block) bool) {
@@ -100,12 +110,7 @@ func (f *Func) RemoveBlocks(doomed func(*Block) bool) {
 		if !doomed(b) {
 			return false
 		}
-		for _, succ := range b.Succs() {
-			succ.RemovePhiEdge(b)
-		}
-		for v := range b.Backward() {
-			v.Erase()
-		}
+		b.Clear()
 		b.Func = nil
 		return true
 	})

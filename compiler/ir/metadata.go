@@ -93,3 +93,14 @@ func MapRecords(records []DebugRecord, replace func(*Value) *Value) []DebugRecor
 	}
 	return records
 }
+
+// IsString reports whether md, which may be null, is a string.
+func (md *Metadata) IsString() bool { return md != nil && md.Form == MDString }
+
+// Int is the integer constant that md, which may be null, holds; or nil.
+func (md *Metadata) Int() *Value {
+	if md == nil || md.Form != MDValue || md.Value.Op != OpInt {
+		return nil
+	}
+	return md.Value
+}

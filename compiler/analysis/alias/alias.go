@@ -10,6 +10,7 @@ import (
 	"misfold/compiler/analysis"
 	"misfold/compiler/analysis/apint"
 	"misfold/compiler/ir"
+	"misfold/compiler/ir/slab"
 )
 
 // Analysis answers for one function and remembers what it has worked out. It stays right while instructions
@@ -33,7 +34,7 @@ func New(f *ir.Func) *Analysis { return &Analysis{f: f, layout: f.Module.Layout}
 
 func (q *Analysis) factsOf(v *ir.Value) *facts {
 	if v.ID >= len(q.facts) {
-		q.facts = append(q.facts, make([]facts, q.f.NumValues()-len(q.facts))...)
+		q.facts = slab.Grown(q.facts, q.f.NumValues())
 	}
 	return &q.facts[v.ID]
 }

@@ -35,7 +35,7 @@ func descend(tag, other *ir.Metadata) (root *ir.Metadata, meets bool) {
 }
 
 func isNamedType(t *ir.Metadata) bool {
-	return t != nil && len(t.Ops) > 0 && t.Ops[0] != nil && t.Ops[0].Form == ir.MDString
+	return t != nil && len(t.Ops) > 0 && t.Ops[0].IsString()
 }
 
 func memberAt(t *ir.Metadata, offset uint64) (member *ir.Metadata, within uint64, ok bool) {
@@ -51,8 +51,8 @@ func memberAt(t *ir.Metadata, offset uint64) (member *ir.Metadata, within uint64
 }
 
 func integerOf(md *ir.Metadata) (uint64, bool) {
-	if md == nil || md.Form != ir.MDValue || md.Value.Op != ir.OpInt {
-		return 0, false
+	if n := md.Int(); n != nil {
+		return n.Bits, true
 	}
-	return md.Value.Bits, true
+	return 0, false
 }

@@ -139,6 +139,11 @@ func Arithmetic(id ir.Intrinsic) (op ir.Op, signed bool) {
 	return ir.OpInvalid, false
 }
 
+// PicksFirst is the compare under which smin, smax, umin or umax gives its first operand.
+func PicksFirst(id ir.Intrinsic) ir.Pred {
+	return [...]ir.Pred{ir.SLE, ir.SGE, ir.ULE, ir.UGE}[id-ir.SMin]
+}
+
 // IsIntrinsic reports whether Intrinsic evaluates id.
 func IsIntrinsic(id ir.Intrinsic) bool { return ir.Abs <= id && id <= ir.UCmp }
 

@@ -72,7 +72,7 @@ func (r *Ranges) given(v, cond *ir.Value, truth bool, depth int) analysis.Range 
 		return r.full(v)
 	}
 	first, second := r.given(v, x, truth, depth-1), r.given(v, y, truth, depth-1)
-	if (op == ir.OpAnd) == truth {
+	if analysis.BothFollow(op, truth) {
 		return first.Intersect(second)
 	}
 	return first.Union(second)

@@ -85,3 +85,11 @@ func WithRoom[T any](earlier []T, n int) []T {
 	}
 	return earlier[:0]
 }
+
+// Grown is a side table with zeros added, if need be, up to a length of n.
+func Grown[T any](table []T, n int) []T {
+	if n > len(table) {
+		return append(table, make([]T, n-len(table))...)
+	}
+	return table
+}

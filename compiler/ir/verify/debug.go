@@ -51,7 +51,7 @@ func (c *checker) debugNode(node *ir.Metadata) {
 		case field == "templateParams":
 			c.require(op.Form == ir.MDTuple, "templateParams must be a tuple")
 		case isAny(field, "count", "lowerBound", "upperBound", "stride") && strings.HasSuffix(node.Text, "Subrange"):
-			c.require(op.Form == ir.MDLiteral || number(op) != nil || isSpecial(op, "DIExpression") ||
+			c.require(op.Form == ir.MDLiteral || op.Int() != nil || isSpecial(op, "DIExpression") ||
 				op.Form == ir.MDSpecial && strings.HasSuffix(op.Text, "Variable"),
 				"the %s of a subrange must be a number, a variable or an expression", field)
 			c.require(node.Field("count") == nil || node.Field("upperBound") == nil, "a subrange has a count or an upperBound")

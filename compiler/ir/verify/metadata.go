@@ -7,16 +7,6 @@ import (
 	"misfold/compiler/ir"
 )
 
-// number is the integer that a leaf holds, or nil.
-func number(md *ir.Metadata) *ir.Value {
-	if md == nil || md.Form != ir.MDValue || md.Value.Op != ir.OpInt {
-		return nil
-	}
-	return md.Value
-}
-
-func isString(md *ir.Metadata) bool { return md != nil && md.Form == ir.MDString }
-
 func isNode(md *ir.Metadata) bool {
 	return md != nil && (md.Form == ir.MDTuple || md.Form == ir.MDSpecial)
 }
@@ -57,17 +47,17 @@ func (c *checker) attachment(v *ir.Value, a ir.Attachment) {
 }
 
 func isOneI64(ops []*ir.Metadata) bool {
-	return len(ops) == 1 && number(ops[0]) != nil && ops[0].Value.Type == ir.I64
+	return len(ops) == 1 && ops[0].Int() != nil && ops[0].Value.Type == ir.I64
 }
 
 func (c *checker) profile(ops []*ir.Metadata) {
-	c.require(len(ops) > 0 && isString(ops[0]), "!prof must start with its kind")
+	c.require(len(ops) > 0 && ops[0].IsString(), "!prof must start with its kind")
 }
 
 func (c *checker) ranges(bounds []*ir.Metadata, t *ir.Type) {
 	c.require(len(bounds) > 0 && len(bounds)%2 == 0, "!range needs pairs of bounds")
 	for i, bound := range bounds {
-		c.require(number(bound) != nil && bound.Value.Type == t, "the bounds of this !range must be numbers of %s", t)
+		c.require(bound.Int() != nil && bound.Value.Type == t, "the bounds of this !range must be numbers of %s", t)
 		switch {
 		case i%2 == 1:
 			c.require(!ir.Same(bounds[i-1].Value, bound.Value), "a !range cannot be empty")
@@ -99,9 +89,9 @@ func (c *checker) namedMetadata() {
 			c.at.Pos = node.Pos
 			switch ops := node.Ops; named.Name {
 			case "llvm.ident", "llvm.commandline":
-				c.require(len(ops) == 1 && isString(ops[0]), "an entry of !%s is one string", named.Name)
+				c.require(len(ops) == 1 && ops[0].IsString(), "an entry of !%s is one string", named.Name)
 			case "llvm.module.flags":
-				c.require(len(ops) == 3 && number(ops[0]) != nil && isString(ops[1]), "a module flag is a behaviour, a name and a value")
+				c.require(len(ops) == 3 && ops[0].Int() != nil && ops[1].IsString(), "a module flag is a behaviour, a name and a value")
 				c.require(1 <= ops[0].Value.Bits && ops[0].Value.Bits <= 8, "the behaviour of a module flag is from 1 to 8")
 			case "llvm.dbg.cu":
 			default:

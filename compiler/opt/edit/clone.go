@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"misfold/compiler/ir"
+	"misfold/compiler/ir/slab"
 	"misfold/compiler/opt/fold"
 )
 
@@ -27,7 +28,7 @@ func (c *Cloner) Start(f *ir.Func) {
 		c.blocks[b.ID] = nil
 	}
 	c.bound, c.region = c.bound[:0], c.region[:0]
-	c.values, c.blocks = grown(c.values, f.NumValues()), grown(c.blocks, f.NumBlocks())
+	c.values, c.blocks = slab.Grown(c.values, f.NumValues()), slab.Grown(c.blocks, f.NumBlocks())
 }
 
 // Bind makes copies use another value in place of v, which is then not copied itself.

@@ -104,17 +104,7 @@ func MergeIntoPred(b *ir.Block) {
 	jump.Erase()
 }
 
-// Empty erases the code of a block that nothing branches to, and leaves it for DropEmptyBlocks.
-func Empty(b *ir.Block) {
-	for _, succ := range b.Succs() {
-		succ.RemovePhiEdge(b)
-	}
-	for v := range b.Backward() {
-		v.Erase()
-	}
-}
-
-// DropEmptyBlocks removes the blocks that have no instructions.
+// DropEmptyBlocks removes the blocks that merging or [ir.Block.Clear] has left with no instructions.
 func DropEmptyBlocks(f *ir.Func) { f.RemoveBlocks(func(b *ir.Block) bool { return b.First == nil }) }
 
 // CutAt replaces v, and all that follows it in its block, by unreachable.

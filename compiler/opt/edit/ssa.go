@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"misfold/compiler/ir"
+	"misfold/compiler/ir/slab"
 )
 
 // Updater puts a variable with several definitions into SSA form. It needs no dominators, so it works
@@ -35,7 +36,7 @@ func (u *Updater) Start(f *ir.Func, t *ir.Type) {
 		u.blocks[b.ID] = updaterBlock{}
 	}
 	u.t, u.touched = t, u.touched[:0]
-	u.blocks = grown(u.blocks, f.NumBlocks())
+	u.blocks = slab.Grown(u.blocks, f.NumBlocks())
 }
 
 // IsSpent reports whether the walks have gone over the function so often that a pass should stop making
@@ -43,13 +44,6 @@ func (u *Updater) Start(f *ir.Func, t *ir.Type) {
 func (u *Updater) IsSpent() bool {
 	const free, rounds = 1 << 20, 64
 	return u.walked > free+rounds*len(u.blocks)
-}
-
-func grown[T any](table []T, n int) []T {
-	if n > len(table) {
-		return append(table, make([]T, n-len(table))...)
-	}
-	return table
 }
 
 // Define says that the variable is v at the end of b. All definitions come before the first question.

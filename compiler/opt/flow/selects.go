@@ -78,7 +78,7 @@ func (s *simplifier) makeSelects(head *ir.Block) bool {
 	}
 	edit.Decide(head, head.Succs()[0])
 	if otherwise != head {
-		edit.Empty(otherwise)
+		otherwise.Clear()
 	}
 	if then != head {
 		edit.MergeIntoPred(then)

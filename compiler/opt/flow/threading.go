@@ -7,6 +7,7 @@ import (
 	"misfold/compiler/analysis/memssa"
 	"misfold/compiler/door"
 	"misfold/compiler/ir"
+	"misfold/compiler/ir/slab"
 	"misfold/compiler/opt/edit"
 	"misfold/compiler/opt/forward"
 	"misfold/compiler/opt/pass"
@@ -131,7 +132,7 @@ func (t *threader) looksNew(b *ir.Block) bool {
 	for _, pred := range b.Preds {
 		look += pred.Last.Hash()
 	}
-	t.looks = append(t.looks, make([]uint64, t.Func.NumBlocks()-len(t.looks))...)
+	t.looks = slab.Grown(t.looks, t.Func.NumBlocks())
 	isNew := t.looks[b.ID] != look
 	t.looks[b.ID] = look
 	return isNew

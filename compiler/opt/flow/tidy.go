@@ -51,7 +51,7 @@ func (t *tidier) tidy(b *ir.Block) *ir.Block {
 	switch {
 	case len(b.Preds) == 0 && b != t.Func.Entry():
 		if t.Allows(t.rewrites.unreachable) {
-			edit.Empty(b)
+			b.Clear()
 			return b
 		}
 	case edit.CanMergeIntoPred(b):
@@ -155,7 +155,7 @@ func (t *tidier) bypass(b *ir.Block) bool {
 	for len(b.Preds) > 0 {
 		edit.Redirect(b.Preds[len(b.Preds)-1], b, succ)
 	}
-	edit.Empty(b)
+	b.Clear()
 	return true
 }
 

@@ -6,6 +6,7 @@ import (
 	"misfold/compiler/analysis"
 	"misfold/compiler/analysis/apint"
 	"misfold/compiler/ir"
+	"misfold/compiler/opt/edit"
 	"misfold/compiler/opt/fold"
 )
 
@@ -59,7 +60,7 @@ func (c *combiner) dropOverflowCheck(v *ir.Value) bool {
 }
 
 func (c *combiner) decideMinMax(v *ir.Value) bool {
-	pred := [...]ir.Pred{ir.SLE, ir.SGE, ir.ULE, ir.UGE}[v.Intrinsic()-ir.SMin]
+	pred := apint.PicksFirst(v.Intrinsic())
 	ranges := [2]analysis.Range{c.q.Range(v.Args[1], v), c.q.Range(v.Args[2], v)}
 	for i, r := range ranges {
 		if wins, known := r.Compare(pred, ranges[1-i]); wins && known {
@@ -93,11 +94,7 @@ func (c *combiner) storeConstantBytes(v *ir.Value) bool {
 	if value == nil || !c.Allows(transferStore) {
 		return false
 	}
-	align := uint64(1)
-	if attr := v.ParamAttr(0, ir.AlignAttr); attr != nil {
-		align = attr.Int
-	}
-	ir.Before(v).Store(value, v.Args[1], align)
+	ir.Before(v).Store(value, v.Args[1], edit.ArgAlign(v, 0, 0))
 	return c.erase(v)
 }
 

@@ -22,7 +22,7 @@ var (
 func (c *combiner) combineLibraryCall(v *ir.Value, callee *ir.Func) bool {
 	args := v.CallArgs()
 	if callee.Name != "strlen" && callee.Name != "strchr" && callee.Name != "memchr" ||
-		len(args) == 0 || !args[0].Type.IsPtr() || !c.mayKnowLibrary(v) {
+		len(args) == 0 || !args[0].Type.IsPtr() || v.FuncAttr(ir.NoBuiltin) != nil || !analysis.KnowsBuiltin(c.Func, callee.Name) {
 		return false
 	}
 	text := c.constantBytes(args[0])
@@ -38,12 +38,6 @@ func (c *combiner) combineLibraryCall(v *ir.Value, callee *ir.Func) bool {
 		return ok && 0 < size && size <= len(text) && c.testMembership(v, args[1], text[:size])
 	}
 	return false
-}
-
-func (c *combiner) mayKnowLibrary(call *ir.Value) bool {
-	return call.FuncAttr(ir.NoBuiltin) == nil && !slices.ContainsFunc(c.Func.Attrs.Func, func(a ir.Attr) bool {
-		return a.Name == "no-builtins" || string(a.Name) == "no-builtin-"+call.Callee().Name
-	})
 }
 
 // constantBytes is the rest of the constant array of bytes that ptr points into.

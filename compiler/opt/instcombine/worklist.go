@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"misfold/compiler/ir"
+	"misfold/compiler/ir/slab"
 )
 
 // worklist is a stack of instructions to look at. It leaves out unreachable code,
@@ -28,7 +29,7 @@ func (w *worklist) push(v *ir.Value) {
 		return
 	}
 	if v.ID >= len(w.queued) {
-		w.queued = append(w.queued, make([]bool, v.Block.Func.NumValues()-len(w.queued))...)
+		w.queued = slab.Grown(w.queued, v.Block.Func.NumValues())
 	}
 	if !w.queued[v.ID] {
 		w.queued[v.ID], w.stack = true, append(w.stack, v)

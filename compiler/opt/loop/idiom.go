@@ -25,11 +25,10 @@ var (
 )
 
 func runIdiom(c *pass.Context) {
-	isNoBuiltin := func(a ir.Attr) bool {
-		return a.Name == "no-builtins" || a.Name == "no-builtin-memset" || a.Name == "no-builtin-memcpy"
-	}
-	if c.Func.Name == "memset" || c.Func.Name == "memcpy" || slices.ContainsFunc(c.Func.Attrs.Func, isNoBuiltin) {
-		return
+	for _, name := range [...]string{"memset", "memcpy"} {
+		if c.Func.Name == name || !analysis.KnowsBuiltin(c.Func, name) {
+			return
+		}
 	}
 	aliases := alias.New(c.Func)
 	for _, l := range simpleLoops(c, idiomCanonical) {

@@ -94,7 +94,7 @@ func (m *Module) Close() { m.values.Release() }
 // Context is that of one of the module's definitions.
 func (m *Module) Context(f *ir.Func) *Context {
 	if f.ID >= len(m.contexts) {
-		m.contexts = append(m.contexts, make([]*Context, m.NumGlobals()-len(m.contexts))...)
+		m.contexts = slab.Grown(m.contexts, m.NumGlobals())
 	}
 	if m.contexts[f.ID] == nil {
 		m.contexts[f.ID] = &Context{Door: m.Door, Func: f, Layout: m.Layout, scratch: &m.scratch}

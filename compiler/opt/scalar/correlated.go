@@ -128,29 +128,18 @@ func (p *propagator) holds(pred ir.Pred, v *ir.Value, i, j int) bool {
 }
 
 func (p *propagator) simplifyIntrinsic(v *ir.Value) *ir.Value {
-	var picksFirst ir.Pred
-	switch v.Intrinsic() {
+	switch id := v.Intrinsic(); id {
 	case ir.Abs:
 		if p.operand(v, 1).IsNonNegative() {
 			return v.Args[1]
 		}
-		return nil
-	case ir.SMin:
-		picksFirst = ir.SLE
-	case ir.SMax:
-		picksFirst = ir.SGE
-	case ir.UMin:
-		picksFirst = ir.ULE
-	case ir.UMax:
-		picksFirst = ir.UGE
-	default:
-		return nil
-	}
-	switch {
-	case p.holds(picksFirst, v, 1, 2):
-		return v.Args[1]
-	case p.holds(picksFirst, v, 2, 1):
-		return v.Args[2]
+	case ir.SMin, ir.SMax, ir.UMin, ir.UMax:
+		switch pred := apint.PicksFirst(id); {
+		case p.holds(pred, v, 1, 2):
+			return v.Args[1]
+		case p.holds(pred, v, 2, 1):
+			return v.Args[2]
+		}
 	}
 	return nil
 }

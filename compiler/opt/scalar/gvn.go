@@ -86,7 +86,7 @@ func (n *numberer) learn(cond *ir.Value, truth bool, scope *ir.Block, depth int)
 		if x.Type.IsInt() && (!y.IsConst() || y.Op == ir.OpInt) || y.IsZero() && !n.values.NullIsValid(y.Type) {
 			n.equate(x, y, scope)
 		}
-	case depth > 0 && op != ir.OpInvalid && (op == ir.OpAnd) == truth:
+	case depth > 0 && analysis.BothFollow(op, truth):
 		n.learn(x, truth, scope, depth-1)
 		n.learn(y, truth, scope, depth-1)
 	}
