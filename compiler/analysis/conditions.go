@@ -73,8 +73,8 @@ func tested(pred ir.Pred, x, y *ir.Value) (_ *ir.Value, r Range, ok bool) {
 	return x, r, true
 }
 
-// RangeIf holds every value of an integer for which one icmp, or v itself, has the given truth.
-func RangeIf(v, cond *ir.Value, truth bool) Range {
+// rangeIf holds every value of an integer for which one icmp, or v itself, has the given truth.
+func rangeIf(v, cond *ir.Value, truth bool) Range {
 	if cond == v {
 		return Exactly(apint.FromBool(truth))
 	}
@@ -143,7 +143,7 @@ func impliesCompare(cond *ir.Value, truth bool, pred ir.Pred, x, y *ir.Value) (o
 		}
 	}
 	if v, r, ok := tested(pred, x, y); ok && !v.IsConst() {
-		given := RangeIf(v, cond, truth)
+		given := rangeIf(v, cond, truth)
 		return r.Covers(given), r.Covers(given) || r.Inverse().Covers(given)
 	}
 	return false, false
@@ -188,7 +188,7 @@ func (f fact) known(v *ir.Value, width int) Known {
 			return Known{n, mask}
 		}
 	}
-	return RangeIf(v, f.cond, f.truth).Known()
+	return rangeIf(v, f.cond, f.truth).Known()
 }
 
 // maxUsers keeps the search for facts short: a value with more users is not searched at all.

@@ -39,7 +39,7 @@ func (q *Values) defined(v *ir.Value, noPoison, noUndef bool, depth int) bool {
 	}
 	if v.IsConst() && v.Op != ir.OpExpr {
 		depth = definedDepth
-	} else if depth == 0 || !isComputed(v) || noPoison && MayCreatePoison(v) {
+	} else if depth == 0 || !isComputed(v) || noPoison && mayCreatePoison(v) {
 		return false
 	}
 	return !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !q.defined(arg, noPoison, noUndef, depth-1) })
@@ -48,8 +48,8 @@ func (q *Values) defined(v *ir.Value, noPoison, noUndef bool, depth int) bool {
 // isComputed reports whether v is a function of its operands, which brings no undef of its own.
 func isComputed(v *ir.Value) bool { return v.ExprOp().IsPure() || apint.IsIntrinsic(v.Intrinsic()) }
 
-// MayCreatePoison reports whether an instruction can be poison although no operand is.
-func MayCreatePoison(v *ir.Value) bool {
+// mayCreatePoison reports whether an instruction can be poison although no operand is.
+func mayCreatePoison(v *ir.Value) bool {
 	if v.Flags.Has(ir.PoisonFlags) || !isComputed(v) {
 		return true
 	}
@@ -101,7 +101,7 @@ func (q *Values) impliesPoison(v, other *ir.Value, depth int) bool {
 	if flowsInto(v, other, 2) || q.NotPoison(v) {
 		return true
 	}
-	if depth == 0 || !v.IsInstr() || MayCreatePoison(v) {
+	if depth == 0 || !v.IsInstr() || mayCreatePoison(v) {
 		return false
 	}
 	for i, arg := range v.Args {

@@ -235,13 +235,13 @@ func DeclaredRange(v *ir.Value) Range {
 		}
 	}
 	if v.Op.IsCall() {
-		r = r.Intersect(AttrRange(v.RetAttr(ir.Range), r.Width()))
+		r = r.Intersect(attrRange(v.RetAttr(ir.Range), r.Width()))
 	}
 	return r
 }
 
-// AttrRange is what a range attribute promises, and the full range for nil.
-func AttrRange(attr *ir.Attr, width int) Range {
+// attrRange is what a range attribute promises, and the full range for nil.
+func attrRange(attr *ir.Attr, width int) Range {
 	if attr == nil {
 		return FullRange(width)
 	}

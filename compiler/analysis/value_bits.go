@@ -114,7 +114,7 @@ func (q *Values) opaqueBits(v *ir.Value, width, depth int) bits {
 	}
 	switch {
 	case v.Op == ir.OpParam:
-		return rangeBits(AttrRange(q.paramAttrs(v).Get(ir.Range), width))
+		return rangeBits(attrRange(q.paramAttrs(v).Get(ir.Range), width))
 	case depth > 0 && apint.IsIntrinsic(v.Intrinsic()):
 		return q.intrinsicBits(v, depth)
 	case v.Op == ir.OpLoad && len(v.Attached()) == 0:

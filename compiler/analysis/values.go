@@ -149,14 +149,14 @@ func (q *Values) rangeAt(v, at *ir.Value, depth int) Range {
 	case v.IsConst():
 		return q.constantBits(v).hull()
 	case v.Op == ir.OpParam:
-		r = AttrRange(q.paramAttrs(v).Get(ir.Range), q.width(v))
+		r = attrRange(q.paramAttrs(v).Get(ir.Range), q.width(v))
 	case depth == 0:
 		r = q.remembered(v, maxDepth-2).hull()
 	default:
 		r = RangeOf(v, func(arg *ir.Value) Range { return q.rangeAt(arg, at, depth-1) })
 	}
 	for fact := range q.facts(v, at) {
-		r = r.Intersect(RangeIf(v, fact.cond, fact.truth))
+		r = r.Intersect(rangeIf(v, fact.cond, fact.truth))
 	}
 	return r
 }

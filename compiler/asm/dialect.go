@@ -41,8 +41,8 @@ func KnownFlags(op ir.Op, major int) ir.Flags {
 	return flags
 }
 
-// KnowsOp reports whether a version of LLVM has an instruction.
-func KnowsOp(op ir.Op, major int) bool {
+// knowsOp reports whether a version of LLVM has an instruction.
+func knowsOp(op ir.Op, major int) bool {
 	return (op != ir.OpPtrToAddr || major >= 22) && (op != ir.OpCallBr || major >= 15)
 }
 

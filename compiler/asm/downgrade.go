@@ -115,7 +115,7 @@ func (d *downgrader) instruction(v *ir.Value) {
 
 func (d *downgrader) operation(v *ir.Value) {
 	op := v.ExprOp()
-	d.need(KnowsOp(op, d.major), op.String())
+	d.need(knowsOp(op, d.major), op.String())
 	d.need(d.major >= 16 || v.Type.Kind != ir.TargetKind || v.Type == ir.X86AMX, "target types")
 	v.Flags &= KnownFlags(op, d.major)
 	if v.Type.Kind == ir.StructKind && d.major < structFastMathSince {

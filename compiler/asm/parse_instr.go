@@ -84,7 +84,7 @@ func (p *parser) alloca() *ir.Value {
 		}
 	}
 	if count == nil {
-		count = p.one
+		count = ir.ConstInt(ir.I32, 1)
 	}
 	v := p.f.NewValue(ir.OpAlloca, ir.PtrIn(space), count)
 	v.Elem = elem

@@ -24,8 +24,7 @@ type parser struct {
 	groupUses  []groupUse
 	attrSets   map[literal]ir.Attrs
 	literals   map[literal]*ir.Value
-	one        *ir.Value // the count of an alloca that states none
-	nextGlobal int       // the lowest number that an unnamed global may take
+	nextGlobal int // the lowest number that an unnamed global may take
 
 	unaligned      []*ir.Value            // allocas and accesses that state no alignment
 	labels         map[*ir.Global][]token // of each definition's blocks
@@ -39,7 +38,6 @@ func newParser(file, src string, m *ir.Module) *parser {
 	return &parser{
 		lexer:    lexer{file: file, src: src, line: 1},
 		m:        m,
-		one:      ir.ConstInt(ir.I32, 1),
 		groups:   map[string]ir.Attrs{},
 		attrSets: map[literal]ir.Attrs{},
 		literals: map[literal]*ir.Value{},

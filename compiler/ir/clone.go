@@ -194,7 +194,7 @@ func (c *cloner) body(f, old *Func) {
 			twin.SetMeta("callees", nil)
 		}
 		if len(v.Records()) > 0 {
-			twin.SetRecords(MapRecords(v.Records(), func(local *Value) *Value { return c.weakOperand(old, local) }))
+			twin.SetRecords(mapRecords(v.Records(), func(local *Value) *Value { return c.weakOperand(old, local) }))
 		}
 	}
 }
@@ -210,7 +210,7 @@ func (c *cloner) operand(f, old *Func, v *Value) *Value {
 	case !v.IsConst():
 		return c.values[v.ID]
 	case v.Op == OpMetadata:
-		return MetadataArg(v.Metadata().MapLocals(func(local *Value) *Value { return c.weakOperand(old, local) }))
+		return MetadataArg(v.Metadata().mapLocals(func(local *Value) *Value { return c.weakOperand(old, local) }))
 	}
 	return f.Module.mapSymbols(v, c.symbol)
 }

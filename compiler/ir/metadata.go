@@ -65,31 +65,31 @@ func (md *Metadata) Field(name string) *Metadata {
 	return nil
 }
 
-// MapLocals is md with each instruction or parameter that it holds passed through replace.
-func (md *Metadata) MapLocals(replace func(*Value) *Value) *Metadata {
+// mapLocals is md with each instruction or parameter that it holds passed through replace.
+func (md *Metadata) mapLocals(replace func(*Value) *Value) *Metadata {
 	switch {
 	case md == nil:
 	case md.Form == MDValue && !md.Value.IsConst():
 		return &Metadata{Form: MDValue, Value: replace(md.Value)}
 	case md.Form == MDSpecial && md.Text == "DIArgList":
-		return &Metadata{Form: MDSpecial, Text: md.Text, Ops: mapLocals(md.Ops, replace)}
+		return &Metadata{Form: MDSpecial, Text: md.Text, Ops: mapOps(md.Ops, replace)}
 	}
 	return md
 }
 
-func mapLocals(ops []*Metadata, replace func(*Value) *Value) []*Metadata {
+func mapOps(ops []*Metadata, replace func(*Value) *Value) []*Metadata {
 	mapped := make([]*Metadata, len(ops))
 	for i, op := range ops {
-		mapped[i] = op.MapLocals(replace)
+		mapped[i] = op.mapLocals(replace)
 	}
 	return mapped
 }
 
-// MapRecords is MapLocals for debug records.
-func MapRecords(records []DebugRecord, replace func(*Value) *Value) []DebugRecord {
+// mapRecords is mapLocals for debug records.
+func mapRecords(records []DebugRecord, replace func(*Value) *Value) []DebugRecord {
 	records = slices.Clone(records)
 	for i := range records {
-		records[i].Ops = mapLocals(records[i].Ops, replace)
+		records[i].Ops = mapOps(records[i].Ops, replace)
 	}
 	return records
 }

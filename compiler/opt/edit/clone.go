@@ -114,7 +114,7 @@ func (c *Cloner) ExtendPhis(succ, b *ir.Block) {
 
 // Duplicate gives pred a copy of b of its own, and repairs SSA form. With a destination, which is one of
 // the successors, the copy jumps there. The block must be Copyable, and must not dominate pred.
-func (c *Cloner) Duplicate(b, pred, destination *ir.Block) *ir.Block {
+func (c *Cloner) Duplicate(b, pred, destination *ir.Block) {
 	c.Start(b.Func)
 	for phi := range b.Phis() {
 		c.Bind(phi, phi.Incoming(pred))
@@ -139,7 +139,6 @@ func (c *Cloner) Duplicate(b, pred, destination *ir.Block) *ir.Block {
 			v.Erase()
 		}
 	}
-	return twin
 }
 
 func (c *Cloner) repairUses(b, twin *ir.Block) {
