@@ -216,26 +216,3 @@ func (b Builder) Switch(x *Value, otherwise *Block) *Value {
 
 // Unreachable adds an unreachable.
 func (b Builder) Unreachable() *Value { return b.New(OpUnreachable, Void) }
-
-// ConstOffset is the address some bytes past that of a variable, with no flags.
-func ConstOffset(g *Global, bytes uint64) *Value {
-	if bytes == 0 {
-		return g.Ref
-	}
-	address := Expr(OpGEP, g.Ref.Type, g.Ref, ConstBits(g.Module.Layout.IndexType(g.Ref.Type), bytes))
-	address.Elem = I8
-	return address
-}
-
-// ConstOffsetFrom takes apart what ConstOffset makes of a variable in the usual address space and some bytes,
-// which are not negative. Of anything else it gives nil.
-func (v *Value) ConstOffsetFrom() (g *Global, bytes uint64) {
-	if v.Op != OpExpr || v.exprOp != OpGEP || v.Elem != I8 || v.Flags != 0 || v.Type != Ptr || v.rare != nil || len(v.Args) != 2 {
-		return nil, 0
-	}
-	g, index := v.Args[0].Global(), v.Args[1]
-	if g == nil || g.Kind != Variable || index.Op != OpInt || index.Type.Bits > 64 || index.Int64() < 0 {
-		return nil, 0
-	}
-	return g, index.Bits
-}

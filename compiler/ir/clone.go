@@ -221,11 +221,3 @@ func (c *cloner) weakOperand(old *Func, v *Value) *Value {
 	}
 	return c.values[v.ID]
 }
-
-// Holds reports whether v is, at this moment, a parameter of f or an instruction in one of its blocks.
-func (f *Func) Holds(v *Value) bool {
-	if v.Op == OpParam {
-		return v.Bits < uint64(len(f.Params)) && f.Params[v.Bits] == v
-	}
-	return v.Block != nil && v.Block.Func == f
-}

@@ -1,7 +1,7 @@
 package ir
 
 // Intrinsic names an intrinsic that misfold knows by more than its declaration.
-// Those of one instruction set are told apart by their names, by the code that cares.
+// Most of those for one instruction set are not here: they are told apart by their names, by the code that cares.
 type Intrinsic uint8
 
 // The intrinsics.

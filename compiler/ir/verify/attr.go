@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"cmp"
 	"strconv"
 	"strings"
 
@@ -143,11 +142,4 @@ func fitsType(a ir.Attr, info ir.AttrInfo, t *ir.Type) bool {
 		return ints(t) && len(a.Bounds) == 2 && a.Bounds[0].Type == t.Scalar() && a.Bounds[1].Type == t.Scalar()
 	}
 	return !info.NeedsPtr || t.IsPtr()
-}
-
-func compareUnsigned(a, b *ir.Value) int {
-	if a.FitsUint64() && b.FitsUint64() {
-		return cmp.Compare(a.Bits, b.Bits)
-	}
-	return a.BigInt().Cmp(b.BigInt())
 }

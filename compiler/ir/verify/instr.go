@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 
@@ -182,4 +183,11 @@ func (c *checker) exceptionType(v *ir.Value, t *ir.Type) {
 	c.require(c.f.Personality != nil, "%s needs a function with a personality", v.Op)
 	c.require(c.landingType == nil || c.landingType == t, "exceptions have the type %s here, and %s elsewhere", t, c.landingType)
 	c.landingType = t
+}
+
+func compareUnsigned(a, b *ir.Value) int {
+	if a.FitsUint64() && b.FitsUint64() {
+		return cmp.Compare(a.Bits, b.Bits)
+	}
+	return a.BigInt().Cmp(b.BigInt())
 }

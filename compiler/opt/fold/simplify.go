@@ -39,7 +39,7 @@ func Simplify(v *ir.Value, q *analysis.Values) *ir.Value {
 }
 
 // WithoutRules is Simplify without [rules.Identities], and with the reason for its answer.
-// It also asks for known bits and ranges, which costs more than all the rest.
+// Unlike Simplify, it asks for known bits and ranges, which costs more than all the rest.
 func WithoutRules(v *ir.Value, q *analysis.Values) (*ir.Value, Reason) {
 	simpler, reason := byOperands(v, q)
 	if reason == ByFacts {
