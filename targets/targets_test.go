@@ -77,6 +77,16 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestListingAnAliasIntoAnInstruction(t *testing.T) {
+	const text = `@a = alias i8, getelementptr (i8, ptr @f, i64 2) define void @f() { ret void } define void @g() { ret void }`
+	for _, target := range targets.All() {
+		file, err := codegen.Compile(parse(t, text), target, codegen.Options{})
+		if err != nil || !bytes.Contains(codegen.Listing(file, target), []byte("\ng:\n")) {
+			t.Errorf("%s does not list what follows the alias (%v)", target.Name, err)
+		}
+	}
+}
+
 func TestCompilingIsRepeatable(t *testing.T) {
 	for _, target := range targets.All() {
 		first := objectOf(t, longFunc(500, 10), target)

@@ -238,6 +238,9 @@ func (e encoder) modified(in *mir.Inst) mir.Reg {
 }
 
 func disassemble(code []byte, pc uint64) (text string, size int) {
+	if len(code) < 4 {
+		return "(bad)", len(code)
+	}
 	inst, err := arm64asm.Decode(code)
 	if err != nil {
 		return fmt.Sprintf(".inst %#08x", binary.LittleEndian.Uint32(code)), 4
