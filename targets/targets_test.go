@@ -10,6 +10,7 @@ import (
 	"misfold/compiler/asm"
 	"misfold/compiler/codegen"
 	"misfold/compiler/ir"
+	"misfold/compiler/object"
 	"misfold/targets"
 )
 
@@ -83,6 +84,20 @@ func TestListingAnAliasIntoAnInstruction(t *testing.T) {
 		file, err := codegen.Compile(parse(t, text), target, codegen.Options{})
 		if err != nil || !bytes.Contains(codegen.Listing(file, target), []byte("\ng:\n")) {
 			t.Errorf("%s does not list what follows the alias (%v)", target.Name, err)
+		}
+	}
+}
+
+func TestCodeNeverGoesAmongZeros(t *testing.T) {
+	for _, target := range targets.All() {
+		file, err := object.Read(objectOf(t, parse(t, `@z = global i32 0 define void @f() section ".bss" { ret void }`), target))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, s := range file.Symbols {
+			if s.Name == "f" && len(file.Sections[s.Section].Data) == 0 {
+				t.Errorf("%s: the object has lost the code of @f", target.Name)
+			}
 		}
 	}
 }

@@ -69,10 +69,15 @@ func sectionFor(g *ir.Global) (string, elf.SectionFlag) {
 	case g.Constant:
 		name, flags = ".rodata", object.ReadOnly
 	}
-	if g.Section != "" && g.Section != ".bss" {
-		name = g.Section
+	return sectionName(g, name), flags
+}
+
+// sectionName is the section that g asks for, or else the usual one. It is never .bss, which holds no bytes.
+func sectionName(g *ir.Global, usual string) string {
+	if g.Section == "" || g.Section == ".bss" {
+		return usual
 	}
-	return name, flags
+	return g.Section
 }
 
 func (u *unit) defineAlias(g *ir.Global) {

@@ -1,7 +1,6 @@
 package codegen
 
 import (
-	"cmp"
 	"debug/elf"
 	"fmt"
 	"slices"
@@ -193,7 +192,7 @@ func (e *Emitter) publish(tables []jumpTable) {
 	if g.Align > maxData {
 		u.refuse("a function aligned to more than 1 GiB")
 	}
-	section := u.section(cmp.Or(g.Section, ".text"), object.Text)
+	section := u.section(sectionName(g, ".text"), object.Text)
 	start := u.extend(section, 0, max(g.Align, uint64(max(encoding.FuncAlign, encoding.LoopAlign))))
 	text := &u.file.Sections[section]
 	text.Data = append(text.Data, e.Code...)
