@@ -102,6 +102,20 @@ func TestCodeNeverGoesAmongZeros(t *testing.T) {
 	}
 }
 
+func TestHugeParametersAreRefused(t *testing.T) {
+	for _, text := range []string{
+		`define ptr @f(ptr byval([3000000000 x i8]) %a, ptr byval(i64) %b) { ret ptr %b }`,
+		`define ptr @f(ptr byval([2000000000 x i8]) %a, ptr byval([2000000000 x i8]) %b, ptr byval(i64) %c) { ret ptr %c }`,
+	} {
+		for _, target := range targets.All() {
+			_, err := codegen.Compile(parse(t, text), target, codegen.Options{})
+			if _, refused := errors.AsType[*codegen.UnsupportedError](err); !refused && target.Name != "riscv64" { // which passes an address
+				t.Errorf("%s: want a refusal of %s, got %v", target.Name, text, err)
+			}
+		}
+	}
+}
+
 func TestCompilingIsRepeatable(t *testing.T) {
 	for _, target := range targets.All() {
 		first := objectOf(t, longFunc(500, 10), target)

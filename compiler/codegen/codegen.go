@@ -111,7 +111,7 @@ func (c *compiler) compile(u *unit, f *legalize.Func, options Options) error {
 	if err != nil {
 		return err
 	}
-	if !s.frame.layOut(code, used) {
+	if s.frame.layOut(code, used); s.frame.Size+s.params.Stack >= maxFrame { // one offset reaches across both
 		u.refuse("a stack frame of 2 GiB or more")
 	}
 	c.emitter.emitFunc(u, code, &s.frame, s.tables, options.Door)

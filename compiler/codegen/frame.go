@@ -46,8 +46,8 @@ func (f *Frame) base() mir.Reg {
 	return mir.None
 }
 
-// layOut places the slots, and reports whether the frame is small enough.
-func (f *Frame) layOut(code *mir.Func, used mir.RegSet) bool {
+// layOut places the saved registers and the slots.
+func (f *Frame) layOut(code *mir.Func, used mir.RegSet) {
 	f.machine = code.Machine
 	if f.Calls && f.Link != mir.None {
 		f.Saved = append(f.Saved, f.Link)
@@ -70,7 +70,6 @@ func (f *Frame) layOut(code *mir.Func, used mir.RegSet) bool {
 	if f.Size += f.borrowed; f.Calls || f.Dynamic || len(code.Slots) > 0 || f.Pushed == 0 {
 		f.Size = alignUp(f.Size+f.Pushed, f.Align) - f.Pushed
 	}
-	return f.Size < maxFrame
 }
 
 func (f *Frame) sizeOf(r mir.Reg) uint8 {
