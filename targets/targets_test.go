@@ -66,6 +66,10 @@ func TestRefusals(t *testing.T) {
 		{"calling convention fastcc", `declare fastcc void @g() define void @f() { call fastcc void @g() ret void }`},
 		{"attribute nest", `define void @f(ptr nest %p) { ret void }`},
 		{"stack frame", `define void @f(ptr %p) { %a = alloca [3000000000 x i8] store ptr %a, ptr %p ret void }`},
+		{"x86.sse2.psrl.d", `declare <4 x i32> @llvm.x86.sse2.psrl.d(<4 x i32>, ptr) define void @f(<4 x i32> %a, ptr %b) { call <4 x i32> @llvm.x86.sse2.psrl.d(<4 x i32> %a, ptr %b) ret void }`},
+		{"x86.avx.vperm2f128", `declare <1 x i128> @llvm.x86.avx.vperm2f128(<1 x i128>, <1 x i128>, i8) define void @f(<1 x i128> %a, <1 x i128> %b, i8 %c) { call <1 x i128> @llvm.x86.avx.vperm2f128(<1 x i128> %a, <1 x i128> %b, i8 %c) ret void }`},
+		{"ppc.altivec.lvx", `declare void @llvm.ppc.altivec.lvx(ptr) define void @f(ptr %a) { call void @llvm.ppc.altivec.lvx(ptr %a) ret void }`},
+		{"vector.interleave2.v4i8", `declare <4 x i8> @llvm.vector.interleave2.v4i8(<2 x i8>, i8) define void @f(<2 x i8> %a, i8 %b) { call <4 x i8> @llvm.vector.interleave2.v4i8(<2 x i8> %a, i8 %b) ret void }`},
 		{"data layout", `target datalayout = "p:16:16"`},
 		{"initialiser", `@a = global i8 0 @b = global i8 ptrtoint (ptr @a to i8)`},
 	} {

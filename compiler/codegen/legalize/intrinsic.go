@@ -136,7 +136,7 @@ var (
 	}
 )
 
-// namedIntrinsic does the intrinsics that package ir knows by name alone.
+// namedIntrinsic does the intrinsics that package ir knows by name alone. The verifier has not checked their types.
 func (e *expander) namedIntrinsic(v *ir.Value, name string) *group {
 	named := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
 	e.checkType(v.Type)
@@ -150,14 +150,14 @@ func (e *expander) namedIntrinsic(v *ir.Value, name string) *group {
 		return e.group(args[0])
 	case named("stepvector.") && v.Type.IsVector():
 		return e.ofScalars(v.Type, e.generate(v.Type.Len, func(i int) *ir.Value { return number(v.Type.Elem, i) })...)
-	case named("vector.interleave2.") && len(args) == 2 && v.Type.Len == 2*args[0].Type.Len:
+	case named("vector.interleave2.") && len(args) == 2 && args[0].Type == args[1].Type && isTwice(v.Type, args[0].Type):
 		return e.shuffle(v.Type, e.group(args[0]), e.group(args[1]), sequence(v.Type.Len, func(i int) int { return i/2 + i%2*v.Type.Len/2 }))
 	case named("vector.deinterleave2.") && len(args) == 1 && countScalars(v.Type) == args[0].Type.Len:
 		lanes := e.scalarsOf(args[0])
 		return e.ofScalars(v.Type, e.generate(len(lanes), func(i int) *ir.Value { return lanes[2*i%len(lanes)+2*i/len(lanes)] })...)
-	case (name == "ppc.altivec.lvx" || name == "ppc.altivec.lvxl") && len(args) == 1:
+	case (name == "ppc.altivec.lvx" || name == "ppc.altivec.lvxl") && len(args) == 1 && v.Type.IsVector() && args[0].Type.IsPtr():
 		return e.loadGroup(v.Type, e.quadword(args[0]))
-	case (name == "ppc.altivec.stvx" || name == "ppc.altivec.stvxl") && len(args) == 2:
+	case (name == "ppc.altivec.stvx" || name == "ppc.altivec.stvxl") && len(args) == 2 && v.Type.IsVoid() && args[1].Type.IsPtr():
 		e.storeGroup(e.group(args[0]), e.quadword(args[1]))
 		return nil
 	case named("x86."):
@@ -167,6 +167,11 @@ func (e *expander) namedIntrinsic(v *ir.Value, name string) *group {
 	}
 	e.refuse("the intrinsic llvm." + name)
 	return nil
+}
+
+// isTwice reports whether one vector type holds just two of another.
+func isTwice(whole, half *ir.Type) bool {
+	return half.IsVector() && whole == ir.Vector(2*half.Len, half.Elem)
 }
 
 // quadword is the aligned 16 bytes that an address lies in.

@@ -18,9 +18,9 @@ func (e *expander) x86Intrinsic(name string, t *ir.Type, args []*ir.Value) *grou
 	mnemonic, variant := words[1], strings.Join(words[2:min(len(words), 3)], "")
 	alike := args[0].Type == args[1].Type && e.layout.BitSize(args[0].Type) == e.layout.BitSize(t)
 	switch op, isShift := x86Shifts[mnemonic[:min(len(mnemonic), 4)]]; {
-	case strings.HasPrefix(mnemonic, "vperm2") && len(args) == 3 && alike && args[0].Type == t:
+	case strings.HasPrefix(mnemonic, "vperm2") && len(args) == 3 && alike && args[0].Type == t && t.Len > 1 && args[2].Type.IsInt():
 		return e.permuteHalves(t, e.scalarsOf(args[0]), e.scalarsOf(args[1]), e.scalar(args[2]))
-	case len(args) != 2 || !t.Elem.IsInt() || !args[0].Type.Elem.IsInt():
+	case len(args) != 2 || !t.Elem.IsInt() || !args[0].Type.Elem.IsInt() || !args[1].Type.Scalar().IsInt():
 		return nil
 	case isShift && len(variant) == 1 && args[0].Type == t:
 		return e.saturatingShift(op, e.group(args[0]), e.shiftCounts(mnemonic[4:], args[1]))
