@@ -14,8 +14,8 @@ type Compare struct {
 // CompareOf describes an icmp or an fcmp.
 func CompareOf(v *ir.Value) Compare { return Compare{v.Pred, v.Args[0], v.Args[1], true} }
 
-// IsSet is the condition that an i1 is true.
-func IsSet(cond *ir.Value) Compare { return Compare{Pred: ir.NE, X: cond, Y: falseValue} }
+// isSet is the condition that an i1 is true.
+func isSet(cond *ir.Value) Compare { return Compare{Pred: ir.NE, X: cond, Y: falseValue} }
 
 var falseValue = ir.Bool(false)
 
@@ -43,9 +43,9 @@ func (s *Selector) Condition(cond *ir.Value) Compare {
 	}
 	isCompare := tested.Op == ir.OpICmp || tested.Op == ir.OpFCmp && !negated
 	if !isCompare && !negated || !s.Allows(fuseRewrite) {
-		return IsSet(cond)
+		return isSet(cond)
 	}
-	c := IsSet(tested)
+	c := isSet(tested)
 	if isCompare {
 		c = CompareOf(tested)
 		c.Sole = tested.HasOneUse() && cond.HasOneUse()

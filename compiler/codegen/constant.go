@@ -55,8 +55,8 @@ func Split(n int64, bits int) (high, low int64) {
 	return (n - low) >> bits, low
 }
 
-// Pooled is the address of a float or vector constant in read-only memory, aligned to its size.
-func (s *Selector) Pooled(c *ir.Value) mir.Address {
+// inPool is the address of a float or vector constant in read-only memory, aligned to its size.
+func (s *Selector) inPool(c *ir.Value) mir.Address {
 	symbol, section := s.pool()
 	size, before := uint64(s.SizeOf(c.Type)), len(s.file.Sections[section].Data)
 	offset := s.extend(section, size, size)
@@ -98,5 +98,5 @@ func (s *Selector) recipe(c *ir.Value) mir.Inst {
 			return in
 		}
 	}
-	return mir.Inst{Op: mir.Load, Size: s.SizeOf(c.Type), Addr: s.Pooled(c)}
+	return mir.Inst{Op: mir.Load, Size: s.SizeOf(c.Type), Addr: s.inPool(c)}
 }

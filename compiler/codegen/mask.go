@@ -11,9 +11,6 @@ var mergeShufflesRewrite = stage.Rewrite("merge-shuffles")
 // Mask is the mask of a shuffle of two 16-byte vectors. A lane of -1 may hold anything.
 type Mask []int
 
-// LaneSize is the size of a lane in bytes.
-func (m Mask) LaneSize() int { return vectorSize / len(m) }
-
 // IsUnary reports whether the shuffle reads its first operand only.
 func (m Mask) IsUnary() bool { return slices.Max(m) < len(m) }
 
@@ -61,7 +58,7 @@ func (m Mask) Widened() Mask {
 
 // Bytes is the same shuffle on lanes of one byte.
 func (m Mask) Bytes() Mask {
-	bytes, size := make(Mask, vectorSize), m.LaneSize()
+	bytes, size := make(Mask, vectorSize), vectorSize/len(m)
 	for i := range bytes {
 		bytes[i] = max(m[i/size]*size+i%size, -1)
 	}

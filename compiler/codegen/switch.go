@@ -38,8 +38,6 @@ func (s *Selector) lowerSwitch(v *ir.Value) {
 	}
 	if tested.Type.IsPtr() {
 		tested = b.Cast(ir.OpPtrToInt, tested, s.word)
-	} else if tested.Type == ir.I1 {
-		tested = b.Cast(ir.OpSExt, tested, ir.I32)
 	}
 	entrances := map[*ir.Block]*ir.Block{}
 	entrance := func(to *ir.Block) *ir.Block {

@@ -109,14 +109,12 @@ func selects(o legalize.Operation) bool {
 
 func selectsIntrinsic(o legalize.Operation) bool {
 	switch o.Intrinsic {
-	case ir.AArch64Hint:
+	case ir.AArch64Hint, ir.Abs, ir.Cttz, ir.CtPop:
 		return true
 	case ir.FShl, ir.FShr:
-		return o.Type != ir.I1 && (o.Rotate || o.Uniform)
-	case ir.Abs, ir.Cttz, ir.CtPop:
-		return o.Type != ir.I1
+		return o.Rotate || o.Uniform
 	}
-	return o.Type != ir.I1 && intrinsicOps[o.Intrinsic] != 0
+	return intrinsicOps[o.Intrinsic] != 0
 }
 
 // addressable takes a symbol for bytes only: a wider access would need to know that the symbol is aligned.

@@ -100,11 +100,9 @@ func selects(o legalize.Operation) bool {
 		return o.Atomic == "xchg" || o.Atomic == "add" || o.Atomic == "sub"
 	case ir.OpCall:
 		switch o.Intrinsic {
-		case ir.BSwap, ir.Ctlz, ir.Cttz:
-			return o.Type != ir.I1
 		case ir.FShl, ir.FShr:
-			return o.Rotate && o.Type != ir.I1
-		case ir.Sqrt, ir.FAbs, ir.CopySign, ir.Floor, ir.Ceil, ir.FTrunc, ir.Rint, ir.NearbyInt, ir.RoundEven:
+			return o.Rotate
+		case ir.BSwap, ir.Ctlz, ir.Cttz, ir.Sqrt, ir.FAbs, ir.CopySign, ir.Floor, ir.Ceil, ir.FTrunc, ir.Rint, ir.NearbyInt, ir.RoundEven:
 			return true
 		}
 	}

@@ -79,5 +79,5 @@
 //
 // The only calls added are of memcpy, memmove, memset, libm, and libgcc's double-word division and powi,
 // so an object links with any C toolchain; and of libatomic, for an atomic access that is misaligned
-// or wider than a word. Wider division is a loop that the module itself carries.
+// or wider than a word. Wider division, and a very wide product, is a loop that the module itself carries.
 package legalize

@@ -60,11 +60,11 @@ type Rules struct {
 //   - on vectors: all arithmetic, compares, the blend (OpSelect), and conversions between lanes of one width;
 //   - OpZExt and OpSExt on vectors, which come as a shufflevector that takes the low half of the lanes of
 //     From, and then the cast to Type, whose lanes are twice as wide;
-//   - intrinsics whose operands and result are of legal types. A rotation is asked as FShl or FShr with Rotate set.
-//     Ctlz and Cttz must be right for zero.
+//   - intrinsics whose first operand and result are of legal types other than i1. A rotation is asked
+//     as FShl or FShr with Rotate set. Ctlz and Cttz must be right for zero.
 type Operation struct {
 	Op        ir.Op        // OpCall for an intrinsic
-	Intrinsic ir.Intrinsic //
+	Intrinsic ir.Intrinsic // of a call
 	Pred      ir.Pred      // of a compare
 	Type      *ir.Type     // of the result; for a compare or an atomic, of the operands
 	From      *ir.Type     // of the first operand
