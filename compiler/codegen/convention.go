@@ -133,6 +133,11 @@ func (a *Assignment) RegisterOrStack(r mir.Reg, size, align int64) Location {
 	return Location{Offset: a.Reserve(size, align)}
 }
 
+// InStackWords is the location of a byval part that takes whole 8-byte words of the stack, and at least one.
+func (a *Assignment) InStackWords(size, align int64) Location {
+	return Location{Offset: a.Reserve(max(alignUp(size, 8), 8), max(align, 8))}
+}
+
 func alignUp(n, align int64) int64 { return (n + align - 1) &^ (align - 1) }
 
 // ByVal gives the size and alignment of the memory that a byval part points at. For others the alignment is zero.

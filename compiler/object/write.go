@@ -27,7 +27,7 @@ func (f *File) Bytes() []byte {
 	}
 	word := uint64(f.PointerSize())
 	w.section(".symtab", sectionHeader{
-		kind: elf.SHT_SYMTAB, link: symbolTable + 1, info: firstGlobal, align: word, entrySize: 8 + 2*word,
+		kind: elf.SHT_SYMTAB, link: symbolTable + 1, info: firstGlobal, align: word, entrySize: uint64(f.symbolSize()),
 	}, symbols)
 	w.section(".strtab", sectionHeader{kind: elf.SHT_STRTAB}, names)
 	for i, list := range relocs {
@@ -50,7 +50,7 @@ func (f *File) Bytes() []byte {
 // encodeSymbols returns the symbol table with the local symbols first, as ELF demands, its string
 // table, each symbol's number there, and the number of the first that is not local.
 func (f *File) encodeSymbols() (table, names []byte, numbers []uint32, firstGlobal uint32) {
-	e := encoder{Arch: f.Arch, out: make([]byte, 8+2*f.PointerSize())}
+	e := encoder{Arch: f.Arch, out: make([]byte, f.symbolSize())}
 	names = []byte{0}
 	numbers = make([]uint32, len(f.Symbols))
 	next := uint32(1)
@@ -141,6 +141,8 @@ type fileHeader struct {
 
 func (a Arch) fileHeaderSize() int    { return 40 + 3*a.PointerSize() }
 func (a Arch) segmentHeaderSize() int { return 8 + 6*a.PointerSize() }
+func (a Arch) sectionHeaderSize() int { return 16 + 6*a.PointerSize() }
+func (a Arch) symbolSize() int        { return 8 + 2*a.PointerSize() }
 
 func (e *encoder) fileHeader(h fileHeader) {
 	e.out = append(append(e.out, elf.ELFMAG...), byte(e.Class), byte(e.Order), byte(elf.EV_CURRENT))
@@ -150,9 +152,8 @@ func (e *encoder) fileHeader(h fileHeader) {
 	e.word(uint32(elf.EV_CURRENT))
 	e.address(h.entry, uint64(min(h.segments, 1)*e.fileHeaderSize()), h.sectionsStart)
 	e.word(e.Flags)
-	sectionHeaderSize := 16 + 6*e.PointerSize()
 	for _, n := range []int{
-		e.fileHeaderSize(), e.segmentHeaderSize(), h.segments, sectionHeaderSize, h.sections, max(h.sections-1, 0),
+		e.fileHeaderSize(), e.segmentHeaderSize(), h.segments, e.sectionHeaderSize(), h.sections, max(h.sections-1, 0),
 	} {
 		e.half(uint16(n))
 	}
@@ -175,7 +176,7 @@ type writer struct {
 func newWriter(arch Arch) *writer {
 	return &writer{
 		body:  encoder{arch, make([]byte, arch.fileHeaderSize())},
-		table: encoder{arch, make([]byte, 16+6*arch.PointerSize())},
+		table: encoder{arch, make([]byte, arch.sectionHeaderSize())},
 		names: []byte{0},
 		count: 1,
 	}

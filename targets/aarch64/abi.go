@@ -44,7 +44,7 @@ func assignArguments(a *codegen.Assignment, parts []legalize.Part) {
 		case block != nil:
 			assignBlock(a, block)
 		case align != 0:
-			a.Add(codegen.Location{Offset: a.Reserve(max((size+7)&^7, 8), max(align, 8))})
+			a.Add(a.InStackWords(size, align))
 		case p.Attrs.Has(ir.SRet) && (!p.Attrs.Has("inreg") || a.Ints >= 2):
 			a.Add(codegen.Location{Reg: x8})
 		case isWord(p.Type) && p.Piece == 0 && p.Pieces > 1: // a wide integer starts at an even register

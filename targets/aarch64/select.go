@@ -36,9 +36,7 @@ func selectInstr(shared *codegen.Selector, v *ir.Value) mir.Reg {
 		return s.vector(v)
 	}
 	switch v.Op {
-	case ir.OpGEP:
-		return s.sum(add, v.Args[0], v.Args[1])
-	case ir.OpAdd:
+	case ir.OpAdd, ir.OpGEP:
 		return s.sum(add, v.Args[0], v.Args[1])
 	case ir.OpSub:
 		return s.sum(sub, v.Args[0], v.Args[1])

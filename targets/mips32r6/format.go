@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"misfold/compiler/codegen"
 	"misfold/compiler/codegen/mir"
 )
 
@@ -185,7 +186,7 @@ func spell(info *mir.OpInfo, word uint32, pc uint64) (text string, ok bool) {
 }
 
 func (f field) spell(n int64, pc uint64) string {
-	extended := n << (64 - f.bits) >> (64 - f.bits)
+	_, extended := codegen.Split(n, int(f.bits))
 	switch f.kind {
 	case intReg:
 		return "$" + registerNames[n]

@@ -85,7 +85,7 @@ func (s selector) binary(op mir.Op, size uint8, x, y *ir.Value) mir.Reg {
 	case isConstant && ops[op].Format == integerOrImm && codegen.FitsSigned(n, 12):
 		return s.immediate(op, size, s.Use(x), n)
 	}
-	return s.Def(codegen.ClassOf(x.Type), mir.Inst{Op: op, Size: size, Src: mir.Srcs(s.Use(x), s.Use(y))})
+	return s.Compute(mir.Inst{Op: op, Size: size}, x.Type, x, y)
 }
 
 func (s selector) extend(v *ir.Value) mir.Reg {

@@ -34,7 +34,7 @@ func assignArguments(a *codegen.Assignment, parts []legalize.Part) {
 		p := &parts[i]
 		switch size, align := codegen.ByVal(p, layout); {
 		case align != 0:
-			a.Add(codegen.Location{Offset: a.Reserve(max((size+7)&^7, 8), max(align, 8))})
+			a.Add(a.InStackWords(size, align))
 		case travelsAsVector(p):
 			a.Add(a.RegisterOrStack(a.NextFloat(floatArgs), 16, 16))
 		case p.Type.IsFloat():

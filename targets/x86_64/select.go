@@ -108,9 +108,7 @@ func immediate32(v *ir.Value) (int64, bool) {
 	return n, ok && codegen.FitsSigned(n, 32)
 }
 
-func (s selector) unary(op mir.Op, x *ir.Value) mir.Reg {
-	return s.Def(codegen.ClassOf(x.Type), mir.Inst{Op: op, Size: s.SizeOf(x.Type), Src: mir.Srcs(s.Use(x))})
-}
+func (s selector) unary(op mir.Op, x *ir.Value) mir.Reg { return s.Apply(op, x.Type, x) }
 
 // second makes v the second operand of an instruction: a load that it does itself, or a register.
 func (s selector) second(in *mir.Inst, v *ir.Value) {

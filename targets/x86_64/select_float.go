@@ -66,7 +66,7 @@ func (s selector) floatMask(c codegen.Compare) mir.Reg {
 		c = c.Swapped()
 	}
 	imm := int64(slices.Index(maskPredicates, c.Pred))
-	return s.Def(mir.Float, mir.Inst{Op: cmps, Size: s.SizeOf(c.X.Type), Src: mir.Srcs(s.Use(c.X), s.Use(c.Y)), Imm: imm})
+	return s.Compute(mir.Inst{Op: cmps, Size: s.SizeOf(c.X.Type), Imm: imm}, c.X.Type, c.X, c.Y)
 }
 
 // chooseFloat selects between floats without a branch, on a compare of floats of their type.

@@ -329,5 +329,5 @@ func typesOf(values []*ir.Value) []*ir.Type {
 }
 
 func (b *builder) emitCall(signature *ir.Type, callee *ir.Value, args []*ir.Value) *ir.Value {
-	return ir.Builder{Block: b.at.Block, Next: b.at}.CallIndirect(signature, callee, args...)
+	return ir.Before(b.at).CallIndirect(signature, callee, args...)
 }
