@@ -2,15 +2,12 @@ package harness
 
 import (
 	"bytes"
-	"debug/elf"
-	"errors"
 	"slices"
 	"time"
 
 	"misfold/compiler/ir"
 	"misfold/emu"
 	"misfold/interp"
-	"misfold/interp/libc"
 )
 
 // Reasons for an ending.
@@ -43,12 +40,6 @@ type batch struct {
 	trials     []trial
 	again      []trial // those that a foreseen answer misled
 }
-
-const (
-	mailboxSpan = iota
-	bufferSpan
-	firstVariableSpan
-)
 
 // trialsOf settles the outcomes of the inputs that cannot run, and lists the others.
 func (p *process) trialsOf(a *attempt) []trial {
@@ -92,22 +83,6 @@ func (p *process) obstacle(input interp.Input, source *interp.Outcome) string {
 
 func isPacked(t *ir.Type) bool { return t.IsVector() && t.Elem.Bits%8 != 0 }
 
-// bufferAddress leaves a gap on either side of each buffer, by its number from 1, that no store may touch.
-func bufferAddress(input interp.Input, number int) uint64 {
-	address := uint64(emu.HeapBase + interp.BufferAlign)
-	for _, b := range input.Buffers[:number-1] {
-		address = ir.AlignUp(address+min(b.Size, largestData), interp.BufferAlign) + interp.BufferAlign
-	}
-	return address
-}
-
-func buffersEnd(input interp.Input) uint64 {
-	if len(input.Buffers) == 0 {
-		return emu.HeapBase
-	}
-	return bufferAddress(input, len(input.Buffers)+1)
-}
-
 // cpuLimit is some hundred times what a run should take, translation included.
 func (b *batch) cpuLimit() time.Duration {
 	var steps int64
@@ -142,41 +117,6 @@ func (b *batch) prepare(foresee bool) error {
 	return nil
 }
 
-// addVariables gives neighbours one span, which is quicker to copy. It returns the size of the whole state.
-func (b *batch) addVariables() (size uint64, _ error) {
-	const widestGap = 64
-	size, b.places = b.variablesStart(), make([]uint64, 0, len(b.globals))
-	for i, g := range b.globals {
-		if !g.writable {
-			continue
-		}
-		span, last := emu.Span{Address: b.addresses[i], Size: g.size}, &b.state[len(b.state)-1]
-		if _, ok := b.guest.Memory.Accessible(span, elf.PF_W); !ok {
-			return 0, emu.Unsupported("variable %s is not where it should be", g.name)
-		}
-		if gap := span.Address - last.End(); len(b.state) > firstVariableSpan && gap <= widestGap {
-			last.Size, size = last.Size+gap+g.size, size+gap
-		} else {
-			b.state = append(b.state, span)
-		}
-		b.places, size = append(b.places, size), size+g.size
-	}
-	return size, nil
-}
-
-// variablesStart is where the variables lie in a copy of the state.
-func (b *batch) variablesStart() uint64 { return b.state[mailboxSpan].Size + b.state[bufferSpan].Size }
-
-// restore puts the variables back, for the next job on the same linked code.
-func (b *batch) restore() {
-	initial := b.initial[b.variablesStart():]
-	for _, span := range b.state[firstVariableSpan:] {
-		initial = initial[copy(b.guest.Memory.At(span), initial):]
-	}
-}
-
-func (b *batch) resetHeap() { b.heap = heap{next: b.state[bufferSpan].End()} }
-
 func (b *batch) prepareRun(t *trial, foresee bool) emu.Run {
 	input := &b.attempt.Inputs[t.number]
 	t.view = view{batch: b, input: input}
@@ -193,109 +133,11 @@ func (b *batch) prepareRun(t *trial, foresee bool) emu.Run {
 	return emu.Run{State: earlier.start, Answers: t.answers}
 }
 
-// stateFor is what a run on an input starts from.
-func (b *batch) stateFor(input interp.Input) []byte {
-	state, addressOf := bytes.Clone(b.initial), func(buffer int) uint64 { return bufferAddress(input, buffer) }
-	for i, s := range b.entry.args {
-		input.Args[i].Relocate(addressOf).Put(s.in(state), b.layout)
-	}
-	for i, buffer := range input.Buffers {
-		copy(state[b.mailboxSize+addressOf(i+1)-emu.HeapBase:], buffer.Bytes(b.layout, addressOf))
-	}
-	return state
-}
-
 func (t *trial) record() *interp.Recorder {
 	if t.recorder == nil {
 		t.recorder = interp.NewRecorder(t.source, &t.view)
 	}
 	return t.recorder
-}
-
-// foresee gives the mailbox after each of the source's calls, for as long as that is plain to see.
-func (b *batch) foresee(calls []interp.Call) (answers [][]byte) {
-	for _, call := range calls {
-		tag := slices.IndexFunc(b.callees, func(c callee) bool { return c.name == call.Callee && c.takes(call.Args) })
-		if tag < 0 || call.Ends || slices.ContainsFunc(call.Answer.Words, func(w interp.Word) bool { return w.Object != 0 }) {
-			break
-		}
-		result := b.callees[tag].result
-		answer := make([]byte, result.offset+result.size)
-		b.guest.Machine.ByteOrder().PutUint32(answer, uint32(tag))
-		b.putAnswer(answer, result, call.Answer)
-		answers = append(answers, answer)
-	}
-	return answers
-}
-
-func (c *callee) takes(args []interp.Value) bool {
-	return slices.EqualFunc(c.args, args, func(s slot, arg interp.Value) bool { return s.t == arg.Type })
-}
-
-func (b *batch) putAnswer(mailbox []byte, result slot, answer interp.Value) {
-	if result.size > 0 && answer.Type == result.t {
-		answer.Put(result.in(mailbox), b.layout)
-	}
-}
-
-// Answered lets the recorder see a call after the fact, and checks that it answers as foreseen.
-func (b *batch) Answered(run int, state []byte) {
-	t := &b.trials[run]
-	given := t.answers[0]
-	if t.answers = t.answers[1:]; t.view.misled {
-		return
-	}
-	t.view.copied, t.view.moment = state, afterCall
-	c := b.calleeIn(state)
-	answer, goOn := t.record().Call(c.name, b.arguments(c, state))
-	wanted := bytes.Clone(given)
-	b.putAnswer(wanted, c.result, answer)
-	t.view.misled = t.view.misled || !goOn || !bytes.Equal(wanted, given)
-}
-
-// Serve answers a call that was not foreseen.
-func (b *batch) Serve(run int) bool {
-	// Each intrinsic on a vector may become many calls.
-	const callsPerStep = 256
-	t, mailbox := &b.trials[run], b.mailbox()
-	c := b.calleeIn(mailbox)
-	switch t.calls++; {
-	case t.view.misled:
-	case c == nil:
-		t.stop = &interp.Outcome{Ending: interp.Undefined, Reason: strayCall}
-	case t.calls > callsPerStep*(t.source.Steps+int64(b.needs.size)):
-		t.stop = &interp.Outcome{Ending: interp.OutOfFuel, Reason: "it makes calls without end"}
-	case c.observer && !c.partial:
-		t.view.moment = duringCall
-		answer, goOn := t.record().Call(c.name, b.arguments(c, mailbox))
-		b.putAnswer(mailbox, c.result, answer)
-		return goOn
-	default:
-		t.stop = endingOf(b.callLibrary(c, t.collectOutput))
-		return t.stop == nil
-	}
-	return false
-}
-
-func (t *trial) collectOutput(to libc.Stream, data []byte) {
-	if to == libc.Stdout {
-		t.output = append(t.output, data...)
-	}
-}
-
-func endingOf(err error) *interp.Outcome {
-	var exit *libc.ExitError
-	switch {
-	case err == nil:
-		return nil
-	case errors.As(err, &exit) && exit.Aborted:
-		return &interp.Outcome{Ending: interp.Aborted, Status: exit.Status}
-	case exit != nil:
-		return &interp.Outcome{Ending: interp.Exited, Status: exit.Status}
-	case errors.Is(err, libc.ErrUndefined):
-		return &interp.Outcome{Ending: interp.Undefined, Reason: "it misuses the C library", Detail: err.Error()}
-	}
-	return &interp.Outcome{Ending: interp.Inconclusive, Reason: err.Error()}
 }
 
 // Ended builds the outcome of a run.
@@ -355,18 +197,4 @@ func (b *batch) ending(t *trial, stop emu.Stop, state []byte) interp.Outcome {
 		return interp.Outcome{Ending: interp.Inconclusive, Reason: emulatorDied, Detail: stop.Detail}
 	}
 	return interp.Outcome{Ending: interp.Inconclusive, Reason: stop.Detail}
-}
-
-func (b *batch) storesBesideBuffers(input interp.Input, state []byte) bool {
-	area := state[b.mailboxSize:][:b.state[bufferSpan].Size]
-	touched := func(gap []byte) bool { return bytes.Count(gap, []byte{junkByte}) != len(gap) }
-	var gapStart uint64
-	for i, buffer := range input.Buffers {
-		start := bufferAddress(input, i+1) - emu.HeapBase
-		if touched(area[gapStart:start]) {
-			return true
-		}
-		gapStart = start + buffer.Size
-	}
-	return touched(area[gapStart:])
 }
