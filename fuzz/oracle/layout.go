@@ -100,9 +100,10 @@ func (c layoutPair) agreeOn(t *ir.Type) bool {
 	return c.a.Size(t) == c.b.Size(t) && c.a.Align(t) == c.b.Align(t)
 }
 
-// isBlindToLayout reports whether m computes the same values under every layout. It has no pointers but the addresses
-// of its accesses, takes what it loads only as a whole, and never regroups the bits of lanes.
-func isBlindToLayout(m *ir.Module) bool {
+// isBlindToLayout reports whether m computes the same values under its own layout and another, whatever their byte order
+// and pointers. It has no pointers but the addresses of its accesses, takes what it loads only as a whole,
+// overwrites the same bytes under both, and never regroups the bits of lanes.
+func isBlindToLayout(m *ir.Module, other *ir.Layout) bool {
 	uses := make([]ir.Access, m.NumGlobals()) // a Read of the whole, or a Write of a part
 	if slices.ContainsFunc(m.Globals, func(g *ir.Global) bool {
 		return g.Kind != ir.Variable || holdsPointer(g.ValueType) || g.Init != nil && g.Init.IsSymbolic()
@@ -114,7 +115,7 @@ func isBlindToLayout(m *ir.Module) bool {
 			return false
 		}
 		for v := range f.All() {
-			if !instrIsBlind(v, uses) {
+			if !instrIsBlind(v, uses, m.Layout, other) {
 				return false
 			}
 		}
@@ -122,7 +123,7 @@ func isBlindToLayout(m *ir.Module) bool {
 	return !slices.Contains(uses, ir.ReadWrite)
 }
 
-func instrIsBlind(v *ir.Value, uses []ir.Access) bool {
+func instrIsBlind(v *ir.Value, uses []ir.Access, a, b *ir.Layout) bool {
 	values := v.Args
 	switch v.Op {
 	case ir.OpAlloca:
@@ -136,7 +137,7 @@ func instrIsBlind(v *ir.Value, uses []ir.Access) bool {
 			if v.Op == ir.OpLoad {
 				uses[g.ID] |= ir.Read
 			}
-		case v.Op == ir.OpStore && (g != nil || base != nil):
+		case v.Op == ir.OpStore && (g != nil || base != nil) && (!t.IsAggregate() || a.StoreSize(t) == b.StoreSize(t)):
 			uses[cmp.Or(g, base).ID] |= ir.Write
 		default:
 			return false

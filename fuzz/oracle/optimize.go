@@ -23,7 +23,7 @@ func optimizeAll(ctx context.Context, plan Plan, variants []*variant) error {
 	for _, v := range variants {
 		if first == nil || first.result != v.result {
 			first = v
-		} else if plan.OptimizeOnce && isBlindToLayout(v.Module) {
+		} else if plan.OptimizeOnce && isBlindToLayout(v.Module, first.Module.Layout) {
 			v.lender, later = first, append(later, v)
 			continue
 		}
@@ -34,7 +34,7 @@ func optimizeAll(ctx context.Context, plan Plan, variants []*variant) error {
 	}
 	now = now[:0]
 	for _, v := range later {
-		if f := v.lender.optimized; f != nil && isBlindToLayout(f.Module) {
+		if f := v.lender.optimized; f != nil && isBlindToLayout(f.Module, v.Module.Layout) {
 			v.optimized = f
 		} else {
 			v.lender, now = nil, append(now, v)

@@ -190,3 +190,18 @@ func TestFailureOnBorrowedCodeRepeatsByItself(t *testing.T) {
 		t.Errorf("it does not happen again: %v", err)
 	}
 }
+
+// On x86-64 the struct has 32 bytes and its store makes the first one dead. On MIPS it has 24.
+func TestStoreOfASizeThatDiffersIsOptimizedForEachLayout(t *testing.T) {
+	for stored, want := range map[string]int{"{i8, i128} {i8 1, i128 5}": 2, "{i8, i64} {i8 1, i64 5}": 1} {
+		result, optimized, _ := onTwoLayouts(t, "", `@g = global [32 x i8] zeroinitializer, align 16
+		define void @f() {
+			store i8 9, ptr getelementptr (i8, ptr @g, i64 24)
+			store `+stored+`, ptr @g
+			ret void
+		}`)
+		if result.Verdict != oracle.OK || optimized != want {
+			t.Errorf("%s: %v, optimised %d times", stored, result.Verdict, optimized)
+		}
+	}
+}
