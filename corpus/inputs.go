@@ -1,7 +1,6 @@
 package corpus
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -51,13 +50,20 @@ func (s Store) InputsDir() string { return filepath.Join(s.Dir, "inputs") }
 // Keep stores an input, and gives its name.
 func (s Store) Keep(input Input) (name string, err error) {
 	origin, err := json.Marshal(input.Origin)
+	if err != nil {
+		return "", err
+	}
 	text := append(inputComments.write(input.fields(new(string(origin)))), input.IR...)
 	sum := sha256.Sum256(text)
 	name = fmt.Sprintf("%x.ll", sum[:10])
-	if err := cmp.Or(err, os.MkdirAll(s.InputsDir(), 0o777)); err != nil {
-		return "", err
+	return name, s.writeInput(name, text)
+}
+
+func (s Store) writeInput(name string, text []byte) error {
+	if err := os.MkdirAll(s.InputsDir(), 0o777); err != nil {
+		return err
 	}
-	return name, renameio.WriteFile(filepath.Join(s.InputsDir(), name), text, 0o666, renameio.WithTempDir(s.Dir))
+	return renameio.WriteFile(filepath.Join(s.InputsDir(), name), text, 0o666, renameio.WithTempDir(s.Dir))
 }
 
 // InputNames lists the kept inputs, in order.

@@ -6,8 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-
-	"github.com/google/renameio/v2"
 )
 
 // Merge adds to the campaign what other folders hold, and only reads those. It reads all before it writes,
@@ -160,10 +158,10 @@ func (c *Campaign) copyInput(from Store, name string) error {
 		return nil
 	}
 	text, err := os.ReadFile(filepath.Join(from.InputsDir(), name))
-	if err := cmp.Or(err, os.MkdirAll(c.InputsDir(), 0o777)); err != nil {
+	if err != nil {
 		return err
 	}
-	return renameio.WriteFile(filepath.Join(c.InputsDir(), name), text, 0o666, renameio.WithTempDir(c.Dir))
+	return c.writeInput(name, text)
 }
 
 // merge takes in another campaign, after which there are so many findings. Two copies of a stream have

@@ -121,7 +121,7 @@ func (g *generator) claimDefined(call *ir.Value) *ir.Value {
 // Buffers and byval copies get none, since they may turn out to be some other object.
 func (g *generator) tagAccess(access *ir.Value) {
 	ptr := access.Address()
-	if !g.sometimes(AliasTags, 80) || g.active == 0 || g.repeats() && !ptr.IsConst() && ptr.Op != ir.OpAlloca {
+	if !g.sometimes(AliasTags, 80) || g.active == 0 || g.mayMove(ptr) {
 		return
 	}
 	kind := func(p interp.Value) int { return int(p.Words[0].Object) % len(g.aliasTags) }

@@ -23,6 +23,11 @@ func (g *generator) offset(base *ir.Value, bytes uint64, pointee *ir.Type) *ir.V
 	return g.gep(pointee, ir.I8, base, ir.ConstBits(g.indexType(), bytes))
 }
 
+// mayMove reports whether a pointer may point elsewhere when the code at the cursor runs again.
+func (g *generator) mayMove(ptr *ir.Value) bool {
+	return g.repeats() && !ptr.IsConst() && ptr.Op != ir.OpAlloca
+}
+
 func (g *generator) indexType() *ir.Type { return dice.Pick(g.Dice, ir.I64, ir.I64, ir.I32) }
 
 func (g *generator) gep(pointee, elem *ir.Type, base *ir.Value, indices ...*ir.Value) *ir.Value {

@@ -10,7 +10,7 @@ import (
 
 // roomAt counts the bytes that can be accessed from ptr onwards on all active threads.
 func (g *generator) roomAt(ptr *ir.Value, t *ir.Type) uint64 {
-	if g.repeats() && !ptr.IsConst() && ptr.Op != ir.OpAlloca {
+	if g.mayMove(ptr) {
 		return layout.StoreSize(t)
 	}
 	room := int64(96)
@@ -71,7 +71,7 @@ func (g *generator) fill(to, with, length *ir.Value) {
 func (g *generator) transfer(call *ir.Value) {
 	var attrs ir.AttrList
 	for i, arg := range call.Args[1:3] {
-		if !arg.Type.IsPtr() || g.repeats() && !arg.IsConst() && arg.Op != ir.OpAlloca || g.Percent(25) {
+		if !arg.Type.IsPtr() || g.mayMove(arg) || g.Percent(25) {
 			continue
 		}
 		claims := ir.Attrs{{Name: ir.AlignAttr, Int: g.heldAlignment(arg)}}

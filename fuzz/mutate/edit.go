@@ -47,7 +47,7 @@ func (m *mutator) changeOperation(v *ir.Value) bool {
 }
 
 func (m *mutator) changeConstant(v *ir.Value) bool {
-	if id := v.Intrinsic(); (id == ir.Abs || id == ir.Ctlz || id == ir.Cttz) && m.Flip() {
+	if takesPoisonFlag(v.Intrinsic()) && m.Flip() {
 		v.SetArg(2, ir.Bool(v.Args[2].IsZero()))
 		return true
 	}

@@ -101,7 +101,7 @@ func isFreeArgument(call *ir.Value, i int) bool {
 	switch id := call.Intrinsic(); {
 	case callee == nil || isSpecialPointer(arg) || call.Flags.Has(ir.MustTail) || call.ParamAttr(i, ir.ImmArg) != nil:
 		return false
-	case id == ir.Abs || id == ir.Ctlz || id == ir.Cttz || id == ir.IsFPClass:
+	case takesPoisonFlag(id) || id == ir.IsFPClass:
 		return i == 0
 	case id.IsLanewise() || id == ir.Assume || ir.SAddOverflow <= id && id <= ir.USubOverflow:
 		return true
@@ -110,6 +110,9 @@ func isFreeArgument(call *ir.Value, i int) bool {
 	}
 	return !arg.Type.IsPtr() && !strings.HasPrefix(callee.Name, "llvm.")
 }
+
+// takesPoisonFlag reports whether an intrinsic's second argument is a constant that makes one input poison.
+func takesPoisonFlag(id ir.Intrinsic) bool { return id == ir.Abs || id == ir.Ctlz || id == ir.Cttz }
 
 // isSpecialPointer reports whether only certain instructions may use v.
 func isSpecialPointer(v *ir.Value) bool {

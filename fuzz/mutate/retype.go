@@ -95,7 +95,7 @@ func (r *retyper) isFlexible(v *ir.Value) bool {
 	case !isComputation(v):
 		return false
 	case v.Op == ir.OpCall:
-		return id == ir.Abs || id == ir.Ctlz || id == ir.Cttz ||
+		return takesPoisonFlag(id) ||
 			id != ir.BSwap && id != ir.SCmp && id != ir.UCmp && !slices.ContainsFunc(v.CallArgs(), func(arg *ir.Value) bool { return arg.Type != v.Type })
 	case v.Op.IsCast():
 		from, to := v.Args[0].Type.Scalar().Bits, v.Type.Scalar().Bits
@@ -146,7 +146,7 @@ func (r *retyper) restoreOperands(v *ir.Value) {
 // adapt finishes an instruction whose type and variable operands have changed.
 func (r *retyper) adapt(v *ir.Value) {
 	args := v.Args
-	if id := v.Intrinsic(); id == ir.Abs || id == ir.Ctlz || id == ir.Cttz {
+	if takesPoisonFlag(v.Intrinsic()) {
 		args = args[:2]
 	}
 	for i, arg := range args {

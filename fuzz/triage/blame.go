@@ -9,7 +9,6 @@ import (
 	"misfold/compiler/codegen/legalize"
 	"misfold/compiler/ir"
 	"misfold/fuzz/abi"
-	"misfold/fuzz/harness"
 	"misfold/fuzz/oracle"
 	"misfold/fuzz/subject"
 )
@@ -54,8 +53,7 @@ func (t Triage) guiltyRewrite(ctx context.Context, f *oracle.Failure) (stage, na
 			return "", "", nil
 		}
 		rewrites = plan.Optimizer.Optimize(ctx, []*ir.Module{f.Program.Module}, plan.Passes, plan.Limit)[0].Rewrites
-	} else if wrapped, _, err := harness.Wrap(cmp.Or(f.Optimized, f.Program.Entry), plan.Targets[0].Layout); err == nil {
-		wrapped.Triple = plan.Targets[0].Triple
+	} else if wrapped := asCompiled(f); wrapped != nil {
 		rewrites = plan.CodeGenerator.Compile(ctx, []*ir.Module{wrapped}, plan.Targets[0], plan.Limit)[0].Rewrites
 	}
 	needed := sort.Search(len(rewrites)+1, func(n int) bool {

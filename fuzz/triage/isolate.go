@@ -45,12 +45,22 @@ func (t Triage) Confirm(ctx context.Context, f *oracle.Failure) (*oracle.Failure
 		return again, err
 	}
 	// The code generator may have failed on the call from the harness, which then belongs in the finding.
-	wrapped, _, cannot := harness.Wrap(cmp.Or(f.Optimized, f.Program.Entry), plan.Targets[0].Layout)
-	if cannot != nil {
+	wrapped := asCompiled(f)
+	if wrapped == nil {
 		return nil, nil
 	}
-	wrapped.Triple = plan.Targets[0].Triple
 	return t.repeat(ctx, f.Kind, plan.CodegenOnly(), oracle.Program{Module: wrapped})
+}
+
+// asCompiled is the module that a failure's code generator was given, or nil if the harness refuses the program.
+func asCompiled(f *oracle.Failure) *ir.Module {
+	target := f.Plan.Targets[0]
+	wrapped, _, err := harness.Wrap(cmp.Or(f.Optimized, f.Program.Entry), target.Layout)
+	if err != nil {
+		return nil
+	}
+	wrapped.Triple = target.Triple
+	return wrapped
 }
 
 // Isolate narrows a failure to one tool and, in an optimiser, to one pass, whose input becomes the program.

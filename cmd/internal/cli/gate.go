@@ -70,11 +70,8 @@ func (c *gateCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	line, announce := newProgressLine(), g.OnFinding
-	g.OnFinding = func(notice report.Notice, file string) {
-		line.clear()
-		announce(notice, file)
-	}
+	line := newProgressLine()
+	g.OnFinding = line.clearingFor(g.OnFinding)
 	g.OnProgress = func(step string, s report.Summary) {
 		line.show(fmt.Sprintf("%v  %d programs for %s", time.Duration(s.Seconds)*time.Second, s.Programs, step))
 	}

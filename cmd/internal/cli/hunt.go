@@ -51,7 +51,7 @@ func (c *huntCommand) Run(fleet Fleet) (err error) {
 	if hunt.Options, err = options(ctx, c.subjectFlags, c.resultFlags); err != nil {
 		return err
 	}
-	line, announce := newProgressLine(), hunt.OnFinding
+	line := newProgressLine()
 	log := func(text string) {
 		line.clear()
 		logLine(text)
@@ -64,10 +64,7 @@ func (c *huntCommand) Run(fleet Fleet) (err error) {
 			return err
 		}
 	}
-	hunt.OnFinding = func(notice report.Notice, file string) {
-		line.clear()
-		announce(notice, file)
-	}
+	hunt.OnFinding = line.clearingFor(hunt.OnFinding)
 	hunt.OnReplay = func(n int) { fmt.Fprintf(os.Stderr, "stored findings to replay: %d\n", n) }
 	hunt.OnProgress = func(s report.Summary) {
 		line.show(fmt.Sprintf("%v  %d programs, %.0f a second, %d undecided, %d findings", time.Duration(s.Seconds)*time.Second,

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"golang.org/x/term"
+
+	"misfold/fuzz/report"
 )
 
 // progressLine keeps one line on standard error up to date. In a log it adds a line now and then.
@@ -37,6 +39,14 @@ func (p *progressLine) show(text string) {
 func (p *progressLine) clear() {
 	if p.terminal {
 		fmt.Fprint(os.Stderr, eraseLine)
+	}
+}
+
+// clearingFor makes way before each finding is announced.
+func (p *progressLine) clearingFor(announce func(report.Notice, string)) func(report.Notice, string) {
+	return func(notice report.Notice, file string) {
+		p.clear()
+		announce(notice, file)
 	}
 }
 

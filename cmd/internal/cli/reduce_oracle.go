@@ -24,7 +24,7 @@ func (c *reduceCommand) suspects() []subject.Choice {
 		return choices
 	}
 	if _, err := sidecar.Find(); err != nil {
-		choices[0].Targets = "none" // the other suspects may need no emulator
+		choices[0].Targets = subject.NoTargets // the other suspects may need no emulator
 	}
 	for _, command := range subject.OnPath("opt") {
 		choices = append(choices, subject.Choice{Opt: command, Timeout: c.Timeout})
