@@ -13,8 +13,8 @@ import (
 	"github.com/google/renameio/v2"
 )
 
-// CampaignFormat is the version of campaign.json that this build writes, and the newest that it reads.
-const CampaignFormat = 2
+// campaignFormat is the version of campaign.json that this build writes, and the newest that it reads.
+const campaignFormat = 2
 
 func (s Store) progressFile() string { return filepath.Join(s.Dir, "campaign.json") }
 
@@ -28,8 +28,8 @@ func (s Store) Progress() (p Progress, err error) {
 	}
 	err = json.Unmarshal(text, &p)
 	switch {
-	case p.Format > CampaignFormat:
-		return p, fmt.Errorf("%s: this misfold reads campaigns up to format %d; a newer one wrote this file", s.progressFile(), CampaignFormat)
+	case p.Format > campaignFormat:
+		return p, fmt.Errorf("%s: this misfold reads campaigns up to format %d; a newer one wrote this file", s.progressFile(), campaignFormat)
 	case err != nil:
 		return p, fmt.Errorf("%s: %w", s.progressFile(), err)
 	case p.Format < 1:
@@ -66,7 +66,7 @@ func (s Store) Begin() (*Campaign, error) {
 
 // Save replaces the stored progress in one step.
 func (c *Campaign) Save(p Progress) error {
-	p.Format = CampaignFormat
+	p.Format = campaignFormat
 	text, err := json.MarshalIndent(p, "", "  ")
 	if err != nil {
 		return err

@@ -6,10 +6,10 @@ import (
 	"strings"
 )
 
-// FindingFormat is the version of the header that this build writes, and the newest that it reads.
-const FindingFormat = 1
+// findingFormat is the version of the header that this build writes, and the newest that it reads.
+const findingFormat = 1
 
-var findingComments = comments{"finding", FindingFormat}
+var findingComments = comments{"finding", findingFormat}
 
 // Header is the comments at the top of a finding. It is data: whoever acts on a field
 // must first match it against the options that misfold knows.

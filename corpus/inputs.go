@@ -12,10 +12,10 @@ import (
 	"github.com/google/renameio/v2"
 )
 
-// InputFormat is the version of a kept input that this build writes, and the newest that it reads.
-const InputFormat = 1
+// inputFormat is the version of a kept input that this build writes, and the newest that it reads.
+const inputFormat = 1
 
-var inputComments = comments{"input", InputFormat}
+var inputComments = comments{"input", inputFormat}
 
 // Program is a function to mutate.
 type Program struct {

@@ -12,8 +12,8 @@ import (
 	"sync"
 )
 
-// KnownFormat is the version of a list of known faults that this build writes, and the newest that it reads.
-const KnownFormat = 1
+// knownFormat is the version of a list of known faults that this build writes, and the newest that it reads.
+const knownFormat = 1
 
 const knownMagic = "# misfold known faults, format "
 
@@ -51,7 +51,7 @@ func ReadKnown(path string) (*Known, error) {
 
 func (k *Known) parseLine(number int, line string) (column int, _ error) {
 	if version, ok := strings.CutPrefix(line, knownMagic); ok {
-		return len(knownMagic) + 1, checkFormat(version, "list", KnownFormat)
+		return len(knownMagic) + 1, checkFormat(version, "list", knownFormat)
 	}
 	entry, _, _ := strings.Cut(line, "#")
 	id := strings.TrimSpace(entry)
@@ -77,7 +77,7 @@ func (k *Known) place(f Finding) string {
 func (k *Known) With(findings []Finding) (text []byte, added int) {
 	var lines, ids []string
 	if k.text == "" {
-		lines = append(lines, knownMagic+strconv.Itoa(KnownFormat))
+		lines = append(lines, knownMagic+strconv.Itoa(knownFormat))
 	} else if !strings.HasSuffix(k.text, "\n") {
 		lines = append(lines, "")
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/google/renameio/v2"
 )
 
-// StatusFormat is the version of a finding's status file that this build writes, and the newest that it reads.
-const StatusFormat = 1
+// statusFormat is the version of a finding's status file that this build writes, and the newest that it reads.
+const statusFormat = 1
 
 // State is how a stored fault stands.
 type State string
@@ -70,7 +70,7 @@ func (s Status) Unreplayed(reason string, stale bool) Status {
 }
 
 func (s Status) encode() ([]byte, error) {
-	s.Format = StatusFormat
+	s.Format = statusFormat
 	text, err := json.MarshalIndent(s, "", "  ")
 	return append(text, '\n'), err
 }
@@ -94,8 +94,8 @@ func readStatus(dir string) (s Status, err error) {
 		return s, err
 	}
 	switch err := json.Unmarshal(text, &s); {
-	case s.Format > StatusFormat:
-		return s, fmt.Errorf("%s: this misfold reads statuses up to format %d; a newer one wrote this file", path, StatusFormat)
+	case s.Format > statusFormat:
+		return s, fmt.Errorf("%s: this misfold reads statuses up to format %d; a newer one wrote this file", path, statusFormat)
 	case err != nil || s.Format < 1 || !slices.Contains([]State{New, StillFailing, FailingAgain, Fixed}, s.Verdict) ||
 		s.Alias != "" && !validID().MatchString(s.Alias):
 		return s, fmt.Errorf("%s: not the status of a finding; delete this file, and the next hunt writes it again", path)

@@ -146,7 +146,7 @@ func (r *run) spendBudget(ctx context.Context) error {
 func (r *run) giveLastChances(ctx context.Context) error {
 	for _, part := range r.Parts {
 		// In steps, since a part that a short budget passed over will fire in the first.
-		for tried, step := 0, lastChance/8; tried < lastChance && part.NeverFired() && !r.result.Fails(); tried += step {
+		for tried, step := 0, lastChance/8; tried < lastChance && part.neverFired() && !r.result.Fails(); tried += step {
 			if err := r.hunt(ctx, []*Selected{part}, 0, step); err != nil || ctx.Err() != nil {
 				return err
 			}

@@ -69,7 +69,7 @@ func (s *Selection) partOf(f corpus.Finding) *Selected {
 // silent is the changed parts that had their chance and never fired.
 func (r *Result) silent() (parts []*Selected) {
 	for _, part := range r.Parts {
-		if part.NeverFired() && !r.CutShort && !r.Fails() {
+		if part.neverFired() && !r.CutShort && !r.Fails() {
 			parts = append(parts, part)
 		}
 	}

@@ -43,8 +43,8 @@ type Selected struct {
 	Hidden  bool     `json:"-"`       // in a pipeline of the user's, where it need not fire or cannot be seen to
 }
 
-// NeverFired reports whether the part must fire, and has not.
-func (p *Selected) NeverFired() bool { return p.Changed && !p.Hidden && p.Fired == 0 }
+// neverFired reports whether the part must fire, and has not.
+func (p *Selected) neverFired() bool { return p.Changed && !p.Hidden && p.Fired == 0 }
 
 // Gap is something that changed and is not tested. It does not fail the gate.
 type Gap struct {

@@ -13,9 +13,9 @@ import (
 	"misfold/fuzz/subject"
 )
 
-// Blame names the guilty stage of an isolated failure, and the cause that tells its fault from others there.
+// blame names the guilty stage of an isolated failure, and the cause that tells its fault from others there.
 // The pass is the one that Isolate found.
-func (t Triage) Blame(ctx context.Context, f *oracle.Failure, pass string) (stage, cause string, err error) {
+func (t Triage) blame(ctx context.Context, f *oracle.Failure, pass string) (stage, cause string, err error) {
 	switch {
 	case f.Kind == oracle.InvalidIR: // the stage that complains is the verifier
 		return cmp.Or(pass, wholeStage(f)), f.Fault.Signature, nil

@@ -30,7 +30,7 @@ func (t Triage) Examine(ctx context.Context, f *oracle.Failure, shrink Shrinker)
 	sure := context.WithoutCancel(ctx)
 	// A crash or a hang of a module by itself, with the whole timeout, may have taken long. It is seen again in the end.
 	if asConfirmed := f.Fault != nil && f.Plan.Limit.Time == 0 && (f.Plan.CodeGenerator == nil || f.Program.Entry == nil); !asConfirmed {
-		if f, err = t.Confirm(sure, f); f == nil {
+		if f, err = t.confirm(sure, f); f == nil {
 			return nil, err
 		}
 	}
@@ -51,8 +51,8 @@ func (t Triage) Examine(ctx context.Context, f *oracle.Failure, shrink Shrinker)
 			break
 		}
 	}
-	if reduced, err = t.Confirm(sure, reduced); reduced == nil && err == nil {
-		reduced, err = t.Confirm(sure, f)
+	if reduced, err = t.confirm(sure, reduced); reduced == nil && err == nil {
+		reduced, err = t.confirm(sure, f)
 	}
 	if reduced == nil {
 		return nil, err
@@ -74,7 +74,7 @@ func (t Triage) blamed(ctx context.Context, original, reduced *oracle.Failure, p
 	if simpler := t.inSimplifier(ctx, reduced); simpler != nil {
 		finding.Reduced, pass = simpler, simpler.Plan.Passes.Pipeline
 	}
-	finding.Stage, finding.Cause, err = t.Blame(ctx, finding.Reduced, pass)
+	finding.Stage, finding.Cause, err = t.blame(ctx, finding.Reduced, pass)
 	return finding, err
 }
 

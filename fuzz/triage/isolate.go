@@ -36,8 +36,8 @@ func (t Triage) repeat(ctx context.Context, kind oracle.Kind, plan oracle.Plan, 
 	return failures[0], nil
 }
 
-// Confirm sees a failure again with the program by itself and the whole timeout, or gives nil.
-func (t Triage) Confirm(ctx context.Context, f *oracle.Failure) (*oracle.Failure, error) {
+// confirm sees a failure again with the program by itself and the whole timeout, or gives nil.
+func (t Triage) confirm(ctx context.Context, f *oracle.Failure) (*oracle.Failure, error) {
 	plan := f.Plan
 	plan.Limit, plan.Budget = oracle.Limit{}, retryBudget
 	again, err := t.repeat(ctx, f.Kind, plan, f.Program)
