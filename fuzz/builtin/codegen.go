@@ -146,7 +146,7 @@ func (CodeGenerator) Command(target *oracle.Target, file string) []string {
 	return []string{"misfold", "compile", "-S", level, "-passes=verify", "--target", target.Name, file}
 }
 
-// Compile compiles each module, and checks the register allocation.
+// Compile compiles each module, checks the register allocation, and releases the module.
 func (c CodeGenerator) Compile(ctx context.Context, batch []*ir.Module, target *oracle.Target, limit oracle.Limit) []oracle.Compiled {
 	results := make([]oracle.Compiled, len(batch))
 	deaths := c.try(ctx, trial{Target: target.Name, TargetFlags: target.Flags, Limit: limit}, batch)

@@ -99,7 +99,7 @@ type Step struct {
 	Stage string
 	UpTo  string                     // the pipeline as far as this step; empty if the tool cannot say
 	Alone []string                   // pipelines that may repeat this step by itself, the plainest first
-	After func() (*ir.Module, error) // the module that it left; nil if it failed
+	After func() (*ir.Module, error) // the module that it left, which the caller may release; nil if it failed
 }
 
 // Kind is a kind of finding.

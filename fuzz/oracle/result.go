@@ -81,7 +81,8 @@ type Result struct {
 	copies []*ir.Module // that the check made
 }
 
-// Release lets later checks have the memory of the result's modules, which the other results of its batch may share.
+// Release lets later checks have the memory of the result's modules, among them those of Optimized and Failure.
+// The other results of its batch may share them, and end with it.
 func (r *Result) Release() {
 	for _, m := range r.copies {
 		m.Release()
