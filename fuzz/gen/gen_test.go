@@ -163,7 +163,7 @@ func TestSomePoisonIsHidden(t *testing.T) {
 	const count = 300
 	hiding := 0
 	for seed := range uint64(count) {
-		p := Generate(Seeded(seed), Config{With: Flags | Lies, Without: Poison | Undef})
+		p := Generate(Seeded(seed), Config{Size: 60, With: Flags | Lies, Without: Poison | Undef})
 		loaded, hides := interp.Load(p.Module), false
 		for _, input := range p.Inputs {
 			loaded.Run(p.Entry, input, interp.Options{Hook: func(step interp.Step) {
