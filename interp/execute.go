@@ -24,6 +24,8 @@ func (m *machine) execute(fr *frame, in *instr) {
 		checkMetadataKinds(v)
 	}
 	switch args := m.args; {
+	case v.Op == ir.OpPhi && len(v.Args) == 0: // in the entry block
+		fill(out.Words, Word{Flags: Poison})
 	case v.Op == ir.OpPhi:
 		m.applyFastMath(v.Flags, out)
 	case v.Op.IsPure():

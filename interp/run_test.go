@@ -26,6 +26,7 @@ func TestSourceRuns(t *testing.T) {
 		define void @reads(ptr readonly %p) { store i8 0, ptr %p  ret void }
 		`
 	for _, c := range []struct{ body, want string }{
+		{"%r = phi i32", "i32 poison"},
 		{"%r = and i32 undef, 240", "i32 0x000000?0 (undef bits)"},
 		{"%f = freeze i32 poison  %r = shl i32 %f, 16", "i32 0x????0000"},
 		{"%c = fcmp oeq float 0x7FF8000000000000, undef  %r = zext i1 %c to i32", "i32 0"},

@@ -29,7 +29,7 @@ func Record(plan oracle.Plan, h *corpus.Header) {
 // Replays reports whether a finding concerns a tool under test. If the user named none, any finding does.
 func (s *Subject) Replays(h *corpus.Header) bool {
 	if s.choice.ABI {
-		return abi.IsAskedFor(h.CodegenFlags)
+		return h.Codegen != "" && abi.IsAskedFor(h.CodegenFlags)
 	}
 	named := s.choice.Opt != "" || s.choice.LLC != ""
 	return h.Optimizer != "" && (!named || s.choice.Opt != "") ||

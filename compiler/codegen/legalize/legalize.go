@@ -71,6 +71,9 @@ func (b *builder) legalize(f *ir.Func) *Func {
 	if b.order = f.ReversePostorder(); len(b.order) < len(f.Blocks) {
 		f.RemoveUnreachable()
 	}
+	for phi := range f.Entry().Phis() {
+		phi.Erase() // with no entries, it is poison
+	}
 	b.lowerAtomics()
 	expandOperations(b)
 	b.sweep()
