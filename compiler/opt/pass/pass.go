@@ -88,7 +88,7 @@ type Module struct {
 // NewModule starts the optimisation of m.
 func NewModule(m *ir.Module, d *door.Door) *Module { return &Module{Module: m, Door: d} }
 
-// Close ends the optimisation. It is never needed, but saves memory for the next.
+// Close ends the optimisation. It is never needed, but lets the next one reuse its memory.
 func (m *Module) Close() { m.values.Release() }
 
 // Context is that of one of the module's definitions.
