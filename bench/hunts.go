@@ -73,6 +73,9 @@ func (b *bench) hunt(flags string, count int) (y yield, err error) {
 // csmithLoop generates programs, compiles each twice and runs both. Those that do not end at once cost it nothing.
 func (b *bench) csmithLoop() (y yield, err error) {
 	const programs, runLimit = 20, 300 * time.Millisecond
+	if err := do("ld.lld%s --version", b.llvm); err != nil {
+		return y, err
+	}
 	clang := fmt.Sprintf("clang%s -w -fuse-ld=lld %s loop.c", b.llvm, csmithHeaders())
 	for seed := b.seed * 1000; y.Programs < programs; seed++ {
 		_, build, err := execute(fmt.Sprintf("csmith --seed %d -o loop.c && %s -O0 -o plain && %[2]s -O2 -o optimised", seed, clang), patience)
